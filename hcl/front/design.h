@@ -1,0 +1,56 @@
+/* hcl/front/design.h - a design, the thread's current one, and the handles into it. */
+#ifndef HCL__FRONT_DESIGN_H
+#define HCL__FRONT_DESIGN_H
+
+#include "../ir/program.h"
+#include "../target/platform.h"
+
+typedef struct {
+    const char *name;
+    int value, default_value;
+} hcl__param;
+
+struct hcl_design {
+    hcl__ctx ctx;
+    uint64_t serial; /* no other design of this process has it, and it is never 0 */
+    const char *name;
+    hcl_build_options options; /* with its strings copied into the arena */
+    hcl__target target;
+
+    /* What the body declared. */
+    hcl__program algorithm;
+    HCL__LIST(hcl__param) params;
+    hcl__strings schedule_names, scheme_names;
+    const char *chosen_schedule; /* NULL if no HCL_SCHEDULE block ran */
+
+    /* Each layer's own state, made on first use. */
+    struct hcl__builder *builder;
+    struct hcl__schedule *schedule;
+    struct hcl__runner *runner;
+};
+
+/* The design whose body this thread is running, or NULL. */
+static _Thread_local hcl_design *hcl__current;
+
+/* Opens a builder or a schedule primitive: declares `design` and `ctx`, or returns `failed`. */
+#define HCL__ENTER_BUILDER(at, failed) \
+    hcl_design *design = hcl__current; \
+    if (!design)                       \
+        return failed;                 \
+    hcl__ctx *ctx = &design->ctx;      \
+    ctx->site = (at);                  \
+    HCL__ENTER(ctx, failed)
+
+static hcl__handle hcl__handle_to(const hcl_design *design, hcl__sym symbol) {
+    return (hcl__handle){symbol, design->serial};
+}
+
+static hcl__sym hcl__symbol_of(hcl_design *design, hcl__handle handle) {
+    if (handle.design != design->serial)
+        hcl__fail(&design->ctx, design->ctx.site,
+                  "this handle is empty, or belongs to another design" HCL__HELP
+                  "use a tensor, stage or module that this run of the generator declared");
+    return handle.symbol;
+}
+
+#endif

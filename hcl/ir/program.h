@@ -1,0 +1,71 @@
+/* hcl/ir/program.h - a whole design: its functions, its tables and how its arguments reach it. */
+#ifndef HCL__IR_PROGRAM_H
+#define HCL__IR_PROGRAM_H
+
+#include "walk.h"
+
+/* A body uses only its parameters, its own declarations and the constant tables. A value parameter
+ * takes an expression that fits it. A tensor parameter takes a REF to a slice of its type and
+ * shape; or, if all is flat, a REF whose one subscript says where the slice starts. */
+typedef struct {
+    hcl__sym symbol;
+    hcl__symbols params;
+    hcl__ir body;
+} hcl__function;
+
+/* The part of an argument that one parameter of the top function holds. In row-major order its
+ * elements are the argument's [first + step * i], for i below `extent`, in each dimension. The
+ * parameter may have another shape, and a wider type. A value parameter holds a scalar input. */
+typedef struct {
+    int argument;
+    int64_t first[HCL_MAX_RANK], step[HCL_MAX_RANK], extent[HCL_MAX_RANK];
+} hcl__port;
+
+/* A pass returns a changed copy, and never writes into the lists that it was given. */
+typedef struct {
+    hcl__symbols arguments;             /* as the user declared them, outputs last */
+    HCL__LIST(hcl__port) ports;         /* one for each parameter of the top function */
+    hcl__nodes tables;                  /* an ALLOC for each constant tensor */
+    HCL__LIST(hcl__function) functions; /* callees before callers, so the top one is last */
+} hcl__program;
+
+static const hcl__function *hcl__top(const hcl__program *program) {
+    return &program->functions.at[program->functions.count - 1];
+}
+
+static const hcl__function *hcl__function_of(const hcl__program *program, hcl__sym symbol) {
+    HCL__EACH(i, program->functions)
+        if (program->functions.at[i].symbol == symbol)
+            return &program->functions.at[i];
+    return NULL;
+}
+
+static hcl__port hcl__whole_port(hcl__symbols arguments, int argument) {
+    hcl__port port = {.argument = argument};
+    for (int d = 0; d < arguments.at[argument]->rank; d++) {
+        port.step[d] = 1;
+        port.extent[d] = arguments.at[argument]->dims[d];
+    }
+    return port;
+}
+
+/* A copy whose functions may be changed in place. */
+static hcl__program hcl__copy_program(hcl__ctx *ctx, hcl__program program) {
+    program.functions.at = hcl__copy(ctx, program.functions.at,
+                                     (size_t)program.functions.count * sizeof(hcl__function));
+    program.functions.capacity = program.functions.count;
+    program.tables.capacity = program.ports.capacity = 0; /* so that appending copies them */
+    return program;
+}
+
+static hcl__program hcl__map_bodies(hcl__ctx *ctx, hcl__program program, hcl__rewriter *rewrite,
+                                    void *env) {
+    program = hcl__copy_program(ctx, program);
+    HCL__EACH(i, program.functions) {
+        ctx->site = program.functions.at[i].symbol->site;
+        program.functions.at[i].body = rewrite(ctx, program.functions.at[i].body, env);
+    }
+    return program;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* hcl/pass/lower.h - the passes, in order. */
+#ifndef HCL__PASS_LOWER_H
+#define HCL__PASS_LOWER_H
+
+#include "../ir/verify.h"
+#include "lowering.h"
+
+/* Leaves the algorithm as written, so that `ir --after` can show it. */
+static hcl__program hcl__as_written(hcl__ctx *ctx, hcl__program program,
+                                    const hcl__lowering *lowering) {
+    (void)ctx, (void)lowering;
+    return program;
+}
+
+static const struct {
+    const char *name;
+    hcl__pass *run;
+} hcl__passes[] = {
+    {"algorithm", hcl__as_written},
+
+    /* {"reductions", hcl__expand_reductions}, */
+
+    /* {"loops", hcl__schedule_loops}, */
+
+    /* {"buffers", hcl__add_buffers}, */
+
+    /* {"streams", hcl__lower_streams}, */
+
+    /* {"clears", hcl__lower_clears}, */
+
+    /* {"overlap", hcl__overlap_iterations}, */
+
+    /* {"unroll", hcl__unroll_loops}, */
+
+    /* {"simplify", hcl__simplify_program}, */
+
+    /* {"memories", hcl__lay_out_memories}, */
+
+    /* {"nests", hcl__join_nests}, */
+
+    /* {"intervals", hcl__check_intervals}, */
+
+    /* {"regions", hcl__make_regions_canonical}, */
+
+    /* {"fifos", hcl__size_fifos}, */
+
+    /* {"narrow", hcl__narrow_program}, */
+
+    /* {"ports", hcl__assign_ports}, */
+
+    /* {"outline", hcl__outline_processes}, */
+
+    /* {"flatten", hcl__flatten_arrays}, */
+};
+
+/* The index of the named pass. */
+static int hcl__pass_named(hcl__ctx *ctx, const char *name) {
+    hcl__text known = {0};
+    for (int i = 0; i < HCL__COUNT_OF(hcl__passes); i++) {
+        if (!strcmp(hcl__passes[i].name, name))
+            return i;
+        hcl__write(ctx, &known, "%s%s", i ? ", " : "", hcl__passes[i].name);
+    }
+    hcl__fail_with(ctx, HCL_BAD_USAGE, "there is no pass named '%s'" HCL__HELP "the passes are %s",
+                   name, known.chars);
+}
+
+static void hcl__check_honoured(hcl__ctx *ctx, hcl__requests requests) {
+    HCL__EACH(i, requests)
+        if (!requests.at[i]->honoured) {
+            ctx->site = requests.at[i]->site;
+            hcl__internal_error(ctx, "no pass carried out this request");
+        }
+}
+
+/* Runs the passes up to the one named `last`, or all if that is NULL. The schedule may be NULL. */
+static hcl__program hcl__lower(hcl__ctx *ctx, hcl__program program, const hcl__schedule *schedule,
+                               hcl__target target, const char *last) {
+    hcl__lowering lowering = {.target = target};
+    for (int i = 0; schedule && i < schedule->requests.count; i++) {
+        hcl__request *request = hcl__copy(ctx, schedule->requests.at[i], sizeof *request);
+        HCL__APPEND(ctx, lowering.requests, request);
+    }
+    int count = last ? hcl__pass_named(ctx, last) + 1 : HCL__COUNT_OF(hcl__passes);
+    for (int i = 0; i < count; i++) {
+        program = hcl__passes[i].run(ctx, program, &lowering);
+        hcl__verify(ctx, &program, hcl__passes[i].name);
+    }
+    if (!last)
+        hcl__check_honoured(ctx, lowering.requests);
+    return program;
+}
+
+#endif
