@@ -1,0 +1,252 @@
+"""Builds generators and drives them through their command line.
+
+    gen = support.design('''
+        HCL_INPUT(A, hcl_int(8), 4);
+        HCL_COMPUTE(B, hcl_int(9), (i, 4)) { HCL_YIELD(A[i] + 1); }
+        HCL_OUTPUT(B);
+    ''')
+    assert (gen.run("sim", {"A": a}, "B") == a + 1).all()
+    gen.check("sw_emu", "--schedule", "none")
+    gen.refuses("emit", at="A[i] + 1", words=["out of range"])
+
+Generators link against an implementation that is compiled once. Everything built is cached by
+content, and several test runs may share the cache. The environment can override:
+
+    HCL_TEST_CC              the C compiler
+    HCL_TEST_FLAGS           more flags for compiling and linking, such as sanitizers
+    HCL_TEST_IMPLEMENTATION  an object or archive, built with matching flags
+    HCL_TEST_CACHE           the cache's folder
+"""
+
+import fcntl
+import functools
+import hashlib
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("HCL_TEST_CACHE", ROOT / "build-tests"))
+CC = os.environ.get("HCL_TEST_CC", "cc")
+WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
+FLAGS = shlex.split(os.environ.get("HCL_TEST_FLAGS", ""))
+PRELUDE = '#define HCL_IMPLEMENTATION\n#include "hcl.h"\n'
+TIMEOUT = 300
+
+
+def missing(what):
+    """Skips the test for want of a tool; in CI that is a failure."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{what} is missing; tools/test installs it")
+    pytest.skip(f"{what} is missing")
+
+
+def need_tool(name):
+    return shutil.which(name) or missing(name)
+
+
+def need_module(name):
+    if importlib.util.find_spec(name) is None:
+        missing(f"the Python package {name}")
+    return importlib.import_module(name)
+
+
+def ap_include():
+    """The folder of AMD's ap_int.h and hls_stream.h."""
+    if os.environ.get("HCL_AP_INCLUDE"):
+        return Path(os.environ["HCL_AP_INCLUDE"])
+    package = importlib.util.find_spec("hls4ml") or missing("hls4ml, which ships AMD's headers,")
+    return Path(package.origin).parent / "templates" / "vivado" / "ap_types"
+
+
+def execute(*argv, env=None, **options):
+    """Runs a command and captures its text. In `env`, None removes a variable."""
+    merged = {**os.environ, **(env or {})}
+    return subprocess.run(
+        [str(word) for word in argv],
+        env={name: str(value) for name, value in merged.items() if value is not None},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=options.pop("timeout", TIMEOUT),
+        check=False,
+        **options,
+    )
+
+
+def succeed(*argv, **options):
+    done = execute(*argv, **options)
+    assert done.returncode == 0, f"{done.args} gave {done.returncode}\n{done.stdout}{done.stderr}"
+    return done
+
+
+def digest(*parts):
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def cached(key, name, make):
+    """The cache's file `name` under `key`. If it is absent, `make(path)` writes it."""
+    folder = CACHE / key
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / name).exists():
+            make(folder / "draft")
+            (folder / "draft").rename(folder / name)
+    return folder / name
+
+
+@functools.cache
+def library_digest():
+    headers = [ROOT / "hcl.h", *sorted(p for p in (ROOT / "hcl").rglob("*") if p.is_file())]
+    return digest(CC, FLAGS, [path.read_bytes() for path in headers])
+
+
+@functools.cache
+def implementation():
+    """The compiled library."""
+    if os.environ.get("HCL_TEST_IMPLEMENTATION"):
+        return Path(os.environ["HCL_TEST_IMPLEMENTATION"]).resolve()
+    command = [CC, "-std=c11", "-g", *FLAGS, "-DHCL_IMPLEMENTATION", "-xc", "-c", ROOT / "hcl.h"]
+    return cached(library_digest(), "hcl.o", lambda path: succeed(*command, "-o", path))
+
+
+@functools.cache
+def link_digest():
+    return digest(library_digest(), implementation().read_bytes())
+
+
+def compile_program(source, name="gen.c", flags=()):
+    """Builds C text against the library and returns the program. Diagnostics will say `name`."""
+
+    def make(path):
+        (path.parent / name).write_text(source)
+        options = [*WARNINGS, *FLAGS, *flags, "-DHCL_PREBUILT", f"-I{ROOT}"]
+        succeed(CC, *options, name, implementation(), "-lm", "-o", path, cwd=path.parent)
+
+    return cached(digest(link_digest(), source, name, flags), Path(name).stem, make)
+
+
+def compile_errors(source, compiler=CC):
+    """What the C compiler says of text that must not compile."""
+    options = [*WARNINGS, "-DHCL_PREBUILT", f"-I{ROOT}", "-fsyntax-only", "-xc", "-"]
+    done = execute(compiler, *options, input=source)
+    assert done.returncode != 0, "the program compiled"
+    return done.stderr
+
+
+class Generator:
+    """A built generator. In every method, `args` are further words of its command line."""
+
+    def __init__(self, source, name="gen.c", flags=()):
+        self.source, self.name = source, name
+        self.program = compile_program(source, name, tuple(flags))
+
+    def __call__(self, *args, env=None, **options):
+        """Runs it, by default in a scratch folder, and returns the finished process."""
+        env = {"HCL_CACHE": CACHE / "projects", **(env or {})}
+        if {"sw_emu", "--mode=sw_emu"} & set(map(str, args)) and "HCL_AP_INCLUDE" not in env:
+            need_tool("g++")
+            need_tool("make")
+            env["HCL_AP_INCLUDE"] = ap_include()
+        with tempfile.TemporaryDirectory() as scratch:
+            return execute(self.program, *args, env=env, **{"cwd": scratch, **options})
+
+    def succeeds(self, *args, **options):
+        done = self(*args, **options)
+        assert done.returncode == 0, f"{args} gave {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def run(self, mode, inputs, outputs, *args):
+        """Runs on a dict of arrays. Returns one array for one name, and a list for a list."""
+        names = [outputs] if isinstance(outputs, str) else list(outputs)
+        with tempfile.TemporaryDirectory() as scratch:
+            words = save_inputs(inputs, Path(scratch))
+            for i, name in enumerate(names):
+                words += ["--out", f"{name}={scratch}/out{i}.npy"]
+            self.succeeds("run", "--mode", mode, *words, *args)
+            arrays = [np.load(f"{scratch}/out{i}.npy") for i in range(len(names))]
+        return arrays[0] if isinstance(outputs, str) else arrays
+
+    def check(self, mode="sim", *args, inputs=None):
+        """Asserts that the mode equals the reference."""
+        with tempfile.TemporaryDirectory() as scratch:
+            words = save_inputs(inputs or {}, Path(scratch))
+            return self.succeeds("check", "--mode", mode, *words, *args)
+
+    def emit(self, folder, *args):
+        """Writes the project, and returns its folder."""
+        self.succeeds("emit", "-o", Path(folder).resolve(), *args)
+        return Path(folder)
+
+    def kernel(self, *args):
+        """The text of the emitted kernel."""
+        with tempfile.TemporaryDirectory() as scratch:
+            return (self.emit(scratch, *args) / "kernel.cpp").read_text()
+
+    def ir(self, *args, after=None):
+        return self.succeeds("ir", *args, *(["--after", after] if after else [])).stdout
+
+    def line_of(self, text):
+        lines = [i for i, line in enumerate(self.source.split("\n"), 1) if text in line]
+        assert len(lines) == 1, f"{text!r} is on the lines {lines}"
+        return lines[0]
+
+    def refuses(self, *args, at=None, words=(), status=1, inputs=None, **options):
+        """Asserts a diagnostic with a help line, and that no file is left; returns its text.
+
+        `at` is the line to be blamed: its number, or text that is on that line alone."""
+        with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as scratch:
+            given = save_inputs(inputs or {}, Path(data))
+            done = self(*args, *given, **{"cwd": scratch, **options})
+            assert done.returncode == status, f"exit status {done.returncode}\n{done.stderr}"
+            assert not os.listdir(scratch)
+        assert re.search(r"error: .*\n(.*\n)*  help: \S", done.stderr), done.stderr
+        assert "internal error" not in done.stderr, done.stderr
+        if at is not None:
+            line = self.line_of(at) if isinstance(at, str) else at
+            assert f"{self.name}:{line}: error: " in done.stderr, f"line {line}\n{done.stderr}"
+        for word in [words] if isinstance(words, str) else words:
+            assert word in done.stderr, f"{word!r} is not in\n{done.stderr}"
+        return done.stderr
+
+
+def save_inputs(inputs, folder):
+    words = []
+    for i, (name, array) in enumerate(inputs.items()):
+        np.save(folder / f"in{i}.npy", array)
+        words += ["--in", f"{name}={folder}/in{i}.npy"]
+    return words
+
+
+def design(body, before="", name="gen", flags=()):
+    """The generator with this body. `before` is C for file scope, such as helper functions."""
+    return Generator(f"{PRELUDE}{before}\nHCL_GENERATOR({name}) {{\n{body}\n}}\n", flags=flags)
+
+
+def generator_file(path, flags=()):
+    """The generator in a file, given from the project's root."""
+    return Generator((ROOT / path).read_text(), Path(path).name, flags)
+
+
+def to_words(values, bits):
+    """Python integers in the form that data files give to raw values of over 64 bits."""
+    values = np.asarray(values, dtype=object)
+    count = (bits + 63) // 64
+    words = [[int(v) >> 64 * i & (2**64 - 1) for i in range(count)] for v in values.flat]
+    return np.array(words, dtype=np.uint64).reshape(*values.shape, count)
+
+
+def from_words(words, signed):
+    """The inverse of to_words: an array of Python integers."""
+    rows = words.reshape(-1, words.shape[-1])
+    values = [int.from_bytes(row.tobytes(), "little", signed=signed) for row in rows]
+    return np.array(values, dtype=object).reshape(words.shape[:-1])
