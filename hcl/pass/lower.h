@@ -3,6 +3,7 @@
 #define HCL__PASS_LOWER_H
 
 #include "../ir/verify.h"
+#include "loops.h"
 #include "lowering.h"
 
 /* Leaves the algorithm as written, so that `ir --after` can show it. */
@@ -20,7 +21,7 @@ static const struct {
 
     /* {"reductions", hcl__expand_reductions}, */
 
-    /* {"loops", hcl__schedule_loops}, */
+    {"loops", hcl__schedule_loops},
 
     /* {"buffers", hcl__add_buffers}, */
 
