@@ -10,6 +10,30 @@
 
 typedef hcl__ir hcl__rewriter(hcl__ctx *ctx, hcl__ir node, void *env);
 
+/* A substitution keeps a child's value but may widen its range, as when a guard is all that keeps
+ * a split counter in bounds. Where the parent needs a value that fits, a cast says that it does. */
+static hcl__ir hcl__refit(hcl__ctx *ctx, hcl__ir parent, int index, hcl__ir kid) {
+    hcl__ir old = parent->kids[index];
+    if (!hcl__is_integer(kid->type) || !hcl__is_integer(old->type) || kid->op == HCL__REF)
+        return kid;
+    switch (parent->op) {
+    case HCL__STORE:
+    case HCL__PUSH:
+        return index == parent->count - 1 ? hcl__cast(ctx, parent->symbol->type, kid) : kid;
+    case HCL__IF:
+    case HCL__SELECT: return index == HCL__TEST ? hcl__cast(ctx, old->type, kid) : kid;
+    case HCL__WHILE:
+    case HCL__ASSERT:
+    case HCL__ANDALSO:
+    case HCL__ORELSE:
+    case HCL__NOT:
+    case HCL__CALL:
+    case HCL__RETURN:
+    case HCL__BITCAST: return hcl__cast(ctx, old->type, kid);
+    default: return kid;
+    }
+}
+
 /* Visits the children in order, each with the context at that child's line. */
 static hcl__ir hcl__map_kids(hcl__ctx *ctx, hcl__ir node, hcl__rewriter *rewrite, void *env) {
     hcl__site outer = ctx->site;
@@ -19,8 +43,8 @@ static hcl__ir hcl__map_kids(hcl__ctx *ctx, hcl__ir node, hcl__rewriter *rewrite
         hcl__ir kid = rewrite(ctx, node->kids[i], env);
         if (kid != node->kids[i] && !kids)
             kids = hcl__copy(ctx, node->kids, (size_t)node->count * sizeof(hcl__ir));
-        if (kids)
-            kids[i] = kid;
+        if (kid != node->kids[i])
+            kids[i] = hcl__refit(ctx, node, i, kid);
     }
     ctx->site = outer;
     return kids ? hcl__with_kids(ctx, node, node->count, kids) : node;
