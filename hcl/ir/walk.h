@@ -22,6 +22,7 @@ static hcl__ir hcl__refit(hcl__ctx *ctx, hcl__ir parent, int index, hcl__ir kid)
         return index == parent->count - 1 ? hcl__cast(ctx, parent->symbol->type, kid) : kid;
     case HCL__IF:
     case HCL__SELECT: return index == HCL__TEST ? hcl__cast(ctx, old->type, kid) : kid;
+    case HCL__SHL: return index == 1 ? hcl__cast(ctx, old->type, kid) : kid;
     case HCL__WHILE:
     case HCL__ASSERT:
     case HCL__ANDALSO:
@@ -32,6 +33,17 @@ static hcl__ir hcl__refit(hcl__ctx *ctx, hcl__ir parent, int index, hcl__ir kid)
     case HCL__BITCAST: return hcl__cast(ctx, old->type, kid);
     default: return kid;
     }
+}
+
+/* The node with new children that have the values of its own. */
+static hcl__ir hcl__with_values(hcl__ctx *ctx, hcl__ir node, hcl__ir *kids) {
+    bool changed = false;
+    for (int i = 0; i < node->count; i++)
+        if (kids[i] != node->kids[i]) {
+            kids[i] = hcl__refit(ctx, node, i, kids[i]);
+            changed = true;
+        }
+    return changed ? hcl__with_kids(ctx, node, node->count, kids) : node;
 }
 
 /* Visits the children in order, each with the context at that child's line. */

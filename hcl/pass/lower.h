@@ -5,6 +5,7 @@
 #include "../ir/verify.h"
 #include "loops.h"
 #include "lowering.h"
+#include "reductions.h"
 
 /* Leaves the algorithm as written, so that `ir --after` can show it. */
 static hcl__program hcl__as_written(hcl__ctx *ctx, hcl__program program,
@@ -19,7 +20,7 @@ static const struct {
 } hcl__passes[] = {
     {"algorithm", hcl__as_written},
 
-    /* {"reductions", hcl__expand_reductions}, */
+    {"reductions", hcl__expand_reductions},
 
     {"loops", hcl__schedule_loops},
 

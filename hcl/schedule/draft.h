@@ -12,6 +12,7 @@ typedef struct {
     hcl__program program;
     hcl__nodes items; /* the body of each module, then each statement of the top function */
     hcl__map users;   /* origin of a tensor, stage or module -> items that have mentioned it */
+    hcl__requests requests; /* the whole schedule, for an edit that must see the others */
 } hcl__draft;
 
 static int hcl__first_top_item(const hcl__draft *draft) {
