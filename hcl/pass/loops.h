@@ -5,6 +5,7 @@
 #define HCL__PASS_LOOPS_H
 
 #include "../schedule/draft.h"
+#include "../schedule/inline.h"
 #include "lowering.h"
 
 typedef void hcl__primitive(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request);
@@ -17,7 +18,8 @@ static hcl__primitive *hcl__primitive_for(hcl__request_kind kind) {
         /* case HCL__ASK_UNROLL: return hcl__apply_unroll; */
         /* case HCL__ASK_PIPELINE: return hcl__apply_pipeline; */
 
-        /* case HCL__ASK_INLINE: return hcl__apply_inline; */
+    case HCL__ASK_INLINE:
+        return hcl__apply_inline;
 
         /* case HCL__ASK_COMPUTE_AT: return hcl__apply_compute_at; */
         /* case HCL__ASK_DATAFLOW: return hcl__apply_dataflow; */
@@ -50,6 +52,7 @@ static hcl__program hcl__schedule_loops(hcl__ctx *ctx, hcl__program program,
     if (!requests.count)
         return program;
     hcl__draft draft = hcl__open_draft(ctx, program);
+    draft.requests = lowering->requests;
     hcl__apply_loop_requests(ctx, &draft, requests);
     return hcl__close_draft(ctx, &draft);
 }

@@ -3,6 +3,7 @@
 #define HCL__PASS_LOWER_H
 
 #include "../ir/verify.h"
+#include "clears.h"
 #include "loops.h"
 #include "lowering.h"
 #include "reductions.h"
@@ -28,7 +29,7 @@ static const struct {
 
     /* {"streams", hcl__lower_streams}, */
 
-    /* {"clears", hcl__lower_clears}, */
+    {"clears", hcl__lower_clears},
 
     /* {"overlap", hcl__overlap_iterations}, */
 

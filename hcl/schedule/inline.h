@@ -19,7 +19,7 @@ typedef struct {
     hcl__ir body; /* computes the element that the counters name */
     hcl__uses inputs;
     int64_t time;
-} hcl__formula;
+} hcl__recipe;
 
 typedef struct {
     hcl__ir node;
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const hcl__program *program;
     hcl__map requests; /* origin of a tensor -> the request to inline it */
-    hcl__map formulas; /* tensor -> hcl__formula */
+    hcl__map recipes;  /* tensor -> hcl__recipe */
     hcl__map writes;   /* tensor -> the latest hcl__timed_write that may have run */
     int64_t time, copied;
     int nesting;
@@ -65,14 +65,14 @@ static bool hcl__stores_to(hcl__ir node, const void *tensor) {
 }
 
 /* Takes the stage apart into its counters and the code for one element. */
-static void hcl__define_formula(hcl__ctx *ctx, hcl__stage_inliner *in, hcl__ir stage) {
+static void hcl__define_recipe(hcl__ctx *ctx, hcl__stage_inliner *in, hcl__ir stage) {
     const hcl__request *request = hcl__inline_request(in, stage->symbol->computes);
     hcl__ir store = hcl__find(stage, hcl__stores_to, request->tensor), body = hcl__last(stage);
-    hcl__formula *formula = HCL__NEW(ctx, hcl__formula, 1);
+    hcl__recipe *recipe = HCL__NEW(ctx, hcl__recipe, 1);
     bool intact = store && store->symbol->rank == request->tensor->rank;
     for (int d = 0; intact && d < request->tensor->rank; d++) {
         intact = body->op == HCL__FOR && store->kids[d]->symbol == body->symbol;
-        formula->counters[d] = body->symbol;
+        recipe->counters[d] = body->symbol;
         body = intact ? hcl__last(body) : body;
     }
     if (!intact)
@@ -81,20 +81,20 @@ static void hcl__define_formula(hcl__ctx *ctx, hcl__stage_inliner *in, hcl__ir s
     if (body->traits & HCL__SPEAKS && hcl__find(body, hcl__prints, in->program))
         hcl__cannot_inline(ctx, request, "it prints, and would do so at each read instead",
                            "remove the HCL_PRINT, or this request");
-    formula->request = request;
-    formula->body = body;
-    formula->inputs = hcl__free_uses(ctx, body);
-    formula->time = ++in->time;
-    hcl__put(ctx, &in->formulas, store->symbol, formula);
+    recipe->request = request;
+    recipe->body = body;
+    recipe->inputs = hcl__free_uses(ctx, body);
+    recipe->time = ++in->time;
+    hcl__put(ctx, &in->recipes, store->symbol, recipe);
 }
 
 static void hcl__check_inputs_unchanged(hcl__ctx *ctx, const hcl__stage_inliner *in,
-                                        const hcl__formula *formula, hcl__ir load) {
-    HCL__EACH(i, formula->inputs) {
-        hcl__use input = formula->inputs.at[i];
+                                        const hcl__recipe *recipe, hcl__ir load) {
+    HCL__EACH(i, recipe->inputs) {
+        hcl__use input = recipe->inputs.at[i];
         const hcl__timed_write *write = hcl__get(&in->writes, input.symbol);
-        if (input.access & HCL__READS && write && write->time > formula->time)
-            hcl__cannot_inline(ctx, formula->request,
+        if (input.access & HCL__READS && write && write->time > recipe->time)
+            hcl__cannot_inline(ctx, recipe->request,
                                hcl__format(ctx,
                                            "it reads '%s', which line %d may change before line "
                                            "%d reads '%s'",
@@ -113,7 +113,7 @@ static hcl__ir hcl__yield_to_variable(hcl__ctx *ctx, hcl__ir node, void *tensors
                                    : node;
 }
 
-/* Emits a copy of the formula's body, and gives what it yields. */
+/* Emits a copy of the recipe's body, and gives what it yields. */
 static hcl__ir hcl__emit_element(hcl__expander *x, hcl__sym tensor, hcl__ir body) {
     hcl__ctx *ctx = x->ctx;
     hcl__nodes all = hcl__statements(ctx, body);
@@ -142,25 +142,25 @@ static int hcl__count_in_expressions(hcl__ir node, hcl__ir part) {
     return count;
 }
 
-static hcl__ir hcl__inline_load(hcl__expander *x, const hcl__formula *formula, hcl__ir load) {
+static hcl__ir hcl__inline_load(hcl__expander *x, const hcl__recipe *recipe, hcl__ir load) {
     hcl__ctx *ctx = x->ctx;
     hcl__stage_inliner *in = x->env;
     for (int i = 0; i < x->known.count; i += 2)
         if (hcl__same_expr(x->known.at[i], load))
             return x->known.at[i + 1];
-    hcl__check_inputs_unchanged(ctx, in, formula, load);
-    hcl__count_inlined(ctx, &in->copied, formula->body, load->symbol);
+    hcl__check_inputs_unchanged(ctx, in, recipe, load);
+    hcl__count_inlined(ctx, &in->copied, recipe->body, load->symbol);
     if (++in->nesting > HCL__MAX_DEPTH)
-        hcl__cannot_inline(ctx, formula->request, "the chain of inlined stages is too long",
+        hcl__cannot_inline(ctx, recipe->request, "the chain of inlined stages is too long",
                            "keep one stage in every thousand");
     hcl__substitution with = {.fresh = true};
     for (int d = 0; d < load->count; d++) {
         hcl__ir index = hcl__expand(x, load->kids[d]);
         index = hcl__is_pure(index) ? hcl__tidy(ctx, index) : index;
-        hcl__put(ctx, &with.values, formula->counters[d],
-                 hcl__bind_once(x, formula->counters[d], index));
+        hcl__put(ctx, &with.values, recipe->counters[d],
+                 hcl__bind_once(x, recipe->counters[d], index));
     }
-    hcl__ir body = hcl__substitute_all(ctx, formula->body, &with);
+    hcl__ir body = hcl__substitute_all(ctx, recipe->body, &with);
     hcl__ir value = hcl__emit_element(x, load->symbol, body);
     in->nesting--;
     if (value->depth <= 16 && hcl__count_in_expressions(x->statement, load) < 2)
@@ -198,19 +198,19 @@ static hcl__ir hcl__expand_inlined(hcl__expander *x, hcl__ir node) {
     hcl__ctx *ctx = x->ctx;
     hcl__stage_inliner *in = x->env;
     if (node->op == HCL__STAGE && hcl__inline_request(in, node->symbol->computes)) {
-        hcl__define_formula(ctx, in, node);
+        hcl__define_recipe(ctx, in, node);
         return hcl__nothing(ctx);
     }
     const hcl__request *request = hcl__inline_request(in, node->symbol);
     if (request && hcl__own_access(node) & HCL__WRITES)
         hcl__cannot_inline(ctx, request, hcl__format(ctx, "line %d writes to it", node->site.line),
                            "remove this request, or write the new values to another tensor");
-    const hcl__formula *formula = request ? hcl__get(&in->formulas, node->symbol) : NULL;
-    if (request && !formula)
+    const hcl__recipe *recipe = request ? hcl__get(&in->recipes, node->symbol) : NULL;
+    if (request && !recipe)
         hcl__cannot_inline(ctx, request, "an earlier request moved it past a reader",
                            "put hcl_inline first in the schedule");
     if (request)
-        return node->op == HCL__LOAD ? hcl__inline_load(x, formula, node)
+        return node->op == HCL__LOAD ? hcl__inline_load(x, recipe, node)
                                      : hcl__inline_slice(x, node);
     /* What a loop writes late, it writes before its next trip. */
     if (node->op == HCL__FOR || node->op == HCL__WHILE)
