@@ -69,6 +69,7 @@ typedef enum {
     HCL__VM_JUMP_LE,
     HCL__VM_COUNT,  /* adds 1 to `a`, and jumps if it is below `b`; may end the time slice */
     HCL__VM_REPEAT, /* jumps; may end the time slice */
+    HCL__VM_SPEND,  /* one iteration of the loop budget */
     HCL__VM_CALL,
     HCL__VM_RETURN, /* `amount` slots from `a` */
     HCL__VM_PUSH,   /* `to` into the channel `c` */

@@ -212,6 +212,10 @@ static void hcl__execute(hcl__machine *machine, hcl__task *task, int64_t slice) 
                 hcl__poison_slots(machine, HCL__VM_C.slots, step->limit,
                                   step->about.node->symbol->type);
             continue;
+        case HCL__VM_SPEND:
+            if (machine->spent++ == machine->options.loop_budget && machine->options.loop_budget)
+                hcl__fail_over_budget(machine->ctx, step->about.node, machine->options.loop_budget);
+            continue;
         case HCL__VM_COUNT:
             if (++HCL__VM_A.integer >= HCL__VM_B.integer)
                 continue;

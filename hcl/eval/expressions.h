@@ -298,6 +298,8 @@ static hcl__open_count hcl__encode_loop_start(hcl__assembler *as, hcl__ir loop) 
     hcl__place_jump_label(as, open.top);
     bool from_data =
         hcl__find(lo, hcl__comes_from_data, as) || hcl__find(hi, hcl__comes_from_data, as);
+    if (from_data)
+        HCL__ASSEMBLE(as, HCL__VM_SPEND, .about.node = loop);
     hcl__settle(as, loop->symbol,
                 (hcl__residence){.operand = open.counter, .from_data = from_data});
     return open;

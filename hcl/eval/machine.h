@@ -11,8 +11,9 @@
 
 typedef struct {
     uint64_t seed;
-    FILE *messages; /* where prints go; NULL silences them */
-    bool poison;    /* undefined contents are garbage, and not zero */
+    FILE *messages;      /* where prints go; NULL silences them */
+    bool poison;         /* undefined contents are garbage, and not zero */
+    int64_t loop_budget; /* for all loops whose length depends on data; 0 sets none */
 } hcl__eval_options;
 
 typedef struct hcl__task hcl__task;
@@ -45,6 +46,7 @@ typedef struct {
     const hcl__bytecode *bytecode;
     hcl__eval_options options;
     uint64_t schedule_seed, poison_seed;
+    int64_t spent;            /* of the loop budget */
     hcl__slot **spare_frames; /* for each routine, linked through HCL__CALLER_SLOT */
     hcl__task root;
     HCL__LIST(hcl__task *) ready;

@@ -44,6 +44,14 @@ static _Noreturn void hcl__fail_at_run_time(hcl__ctx *ctx, hcl__ir node) {
               hcl__chars(&printer.text), node->kids[0]->symbol->name);
 }
 
+static _Noreturn void hcl__fail_over_budget(hcl__ctx *ctx, hcl__ir loop, int64_t budget) {
+    hcl__fail(ctx, loop->site,
+              "the loop '%s' is still running after %" PRId64
+              " iterations that depend on data" HCL__HELP
+              "bound the loop, or give inputs on which it ends sooner",
+              loop->op == HCL__AXIS ? loop->symbol->name : hcl__loop_name(loop), budget);
+}
+
 /* ---- Prints ---- */
 
 typedef struct {

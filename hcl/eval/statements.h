@@ -59,6 +59,7 @@ static void hcl__encode_loop(hcl__assembler *as, hcl__ir loop) {
         as->break_label = after;
         hcl__place_jump_label(as, top);
         hcl__encode_branch(as, loop->kids[HCL__TEST], false, after);
+        HCL__ASSEMBLE(as, HCL__VM_SPEND, .about.node = loop);
         hcl__encode_block(as, hcl__last(loop));
         HCL__ASSEMBLE(as, HCL__VM_REPEAT, .amount = top);
         hcl__place_jump_label(as, after);
