@@ -1,0 +1,96 @@
+/* hcl/hw/machine.h - what the hardware estimates know of a program: its platform, and the kind of
+ * memory behind each tensor. A module's parameter has the poorest memory that any call passes. */
+#ifndef HCL__HW_MACHINE_H
+#define HCL__HW_MACHINE_H
+
+#include "../ir/program.h"
+#include "../target/platform.h"
+
+/* A table of this many elements is built as logic, once for each read. */
+enum { HCL__SMALL_TABLE = 256 };
+
+typedef struct {
+    hcl__memory memory;
+    hcl__sym tensor; /* the one declared, which a parameter is a slice of */
+} hcl__home;
+
+/* With the platform alone, arrays are taken to be plain RAMs and calls to be of a fixed length. */
+typedef struct {
+    const hcl__platform *platform;
+    hcl__map homes;     /* tensor -> hcl__home */
+    hcl__map functions; /* function symbol -> hcl__function */
+    hcl__map latencies; /* function symbol -> int64_t, once it is known */
+} hcl__machine;
+
+static hcl__home hcl__home_of(const hcl__machine *machine, hcl__sym tensor) {
+    const hcl__home *home = hcl__get(&machine->homes, tensor);
+    return home ? *home : (hcl__home){.tensor = tensor};
+}
+
+static int64_t hcl__banks_along(const hcl__memory *memory, int dim) {
+    return memory->dims[dim].kind == HCL__WHOLE ? 1 : memory->dims[dim].banks;
+}
+
+static bool hcl__has_a_bank_per_element(const hcl__memory *memory, hcl__sym tensor) {
+    for (int d = 0; d < tensor->rank; d++)
+        if (hcl__banks_along(memory, d) < tensor->dims[d])
+            return false;
+    return true;
+}
+
+typedef enum { HCL__IN_REGISTERS, HCL__IN_RAM, HCL__OFF_CHIP } hcl__residence;
+
+static hcl__residence hcl__residence_of(hcl__home home) {
+    hcl__sym tensor = home.tensor;
+    if (hcl__is_argument(tensor))
+        return HCL__OFF_CHIP;
+    if (home.memory.storage)
+        return home.memory.storage == HCL_REGISTERS ? HCL__IN_REGISTERS : HCL__IN_RAM;
+    bool small_table = tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE;
+    return small_table || hcl__has_a_bank_per_element(&home.memory, tensor) ? HCL__IN_REGISTERS
+                                                                            : HCL__IN_RAM;
+}
+
+static void hcl__pass_home(hcl__ctx *ctx, hcl__machine *machine, hcl__ir ref, hcl__sym param) {
+    hcl__home home = hcl__home_of(machine, ref->symbol), *held = hcl__get(&machine->homes, param);
+    if (hcl__residence_of(home) == HCL__IN_REGISTERS)
+        home.memory.storage = HCL_REGISTERS;
+    for (int d = 0; d + ref->count < HCL_MAX_RANK; d++)
+        home.memory.dims[d] = home.memory.dims[d + ref->count];
+    if (!held || hcl__residence_of(home) > hcl__residence_of(*held))
+        hcl__put(ctx, &machine->homes, param, hcl__copy(ctx, &home, sizeof home));
+    else if (hcl__residence_of(home) == hcl__residence_of(*held))
+        for (int d = 0; d < param->rank; d++)
+            if (hcl__banks_along(&home.memory, d) < hcl__banks_along(&held->memory, d))
+                held->memory.dims[d] = home.memory.dims[d];
+}
+
+static void hcl__find_homes(hcl__ctx *ctx, hcl__machine *machine, hcl__ir node) {
+    if (node->op == HCL__ALLOC)
+        *HCL__RECORD(ctx, &machine->homes, node->symbol, hcl__home) =
+            (hcl__home){*node->as.memory, node->symbol};
+    const hcl__function *callee =
+        node->op == HCL__CALL ? hcl__get(&machine->functions, node->symbol) : NULL;
+    for (int i = 0; i < node->count; i++) {
+        hcl__ir kid = node->kids[i];
+        if (callee && hcl__is_access(kid) && kid->op == HCL__REF)
+            hcl__pass_home(ctx, machine, kid, callee->params.at[i]);
+        else if (hcl__is_statement(kid) || kid->traits & HCL__CALLS)
+            hcl__find_homes(ctx, machine, kid);
+    }
+}
+
+static hcl__machine hcl__machine_of(hcl__ctx *ctx, const hcl__platform *platform,
+                                    const hcl__program *program) {
+    hcl__machine machine = {.platform = platform};
+    HCL__EACH(i, program->tables)
+        hcl__find_homes(ctx, &machine, program->tables.at[i]);
+    HCL__EACH(i, program->functions)
+        hcl__put(ctx, &machine.functions, program->functions.at[i].symbol,
+                 &program->functions.at[i]);
+    for (int i = program->functions.count - 1; i >= 0; i--)
+        hcl__find_homes(ctx, &machine, program->functions.at[i].body);
+    return machine;
+}
+
+#endif
