@@ -7,6 +7,7 @@
 #include "loops.h"
 #include "lowering.h"
 #include "reductions.h"
+#include "simplify.h"
 
 /* Leaves the algorithm as written, so that `ir --after` can show it. */
 static hcl__program hcl__as_written(hcl__ctx *ctx, hcl__program program,
@@ -35,7 +36,7 @@ static const struct {
 
     /* {"unroll", hcl__unroll_loops}, */
 
-    /* {"simplify", hcl__simplify_program}, */
+    {"simplify", hcl__simplify_program},
 
     /* {"memories", hcl__lay_out_memories}, */
 
