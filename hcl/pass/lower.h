@@ -6,6 +6,7 @@
 #include "clears.h"
 #include "loops.h"
 #include "lowering.h"
+#include "narrow.h"
 #include "reductions.h"
 #include "simplify.h"
 
@@ -48,7 +49,7 @@ static const struct {
 
     /* {"fifos", hcl__size_fifos}, */
 
-    /* {"narrow", hcl__narrow_program}, */
+    {"narrow", hcl__narrow_program},
 
     /* {"ports", hcl__assign_ports}, */
 
