@@ -8,7 +8,7 @@
 
 #include "../analysis/address.h"
 #include "../target/latency.h"
-#include "machine.h"
+#include "homes.h"
 
 typedef struct {
     hcl__ir node; /* NULL for a point at which edges only meet */
@@ -27,18 +27,18 @@ typedef struct {
     hcl__address address;
     hcl__ints stores; /* in order; each waits for the one before, unless it hides it */
     hcl__ints loads;  /* those that may see what an earlier iteration left */
-} hcl__cell;
+} hcl__timed_cell;
 
-typedef HCL__LIST(hcl__cell) hcl__cells;
+typedef HCL__LIST(hcl__timed_cell) hcl__timed_cells;
 
 typedef struct {
     hcl__ctx *ctx;
-    hcl__machine *machine;
+    hcl__hardware *hardware;
     hcl__nodes nest; /* the counters of the pipelined loop, outermost first, if it is known */
     HCL__LIST(hcl__operation) operations; /* operation 0 is the start of the iteration */
     HCL__LIST(hcl__wait) waits;
     hcl__map values;      /* value symbol -> the operation that gives it */
-    hcl__map cells;       /* tensor -> hcl__cells */
+    hcl__map cells;       /* tensor -> hcl__timed_cells */
     hcl__symbols written; /* in order of first store */
     hcl__ints exits;      /* the breaks and returns */
     int64_t depth;
@@ -75,39 +75,40 @@ static bool hcl__is_invariant(const hcl__timing *t, hcl__address address) {
     return t->nest.count > 0;
 }
 
-static hcl__residence hcl__residence_at(const hcl__timing *t, hcl__address address) {
-    hcl__residence residence =
-        hcl__residence_of(hcl__home_of(t->machine, address.access.node->symbol));
-    return residence && hcl__is_invariant(t, address) ? HCL__IN_REGISTERS : residence;
+static hcl__medium hcl__medium_at(const hcl__timing *t, hcl__address address) {
+    hcl__medium medium = hcl__medium_of(hcl__home_of(t->hardware, address.access.node->symbol));
+    return medium && hcl__is_invariant(t, address) ? HCL__IN_REGISTERS : medium;
 }
 
 /* From the start of a store until a load can start and see it. */
 static int64_t hcl__write_latency(const hcl__timing *t, hcl__address address) {
-    switch (hcl__residence_at(t, address)) {
+    switch (hcl__medium_at(t, address)) {
     case HCL__IN_REGISTERS: return 0;
     case HCL__IN_RAM: return HCL__RAM_LATENCY;
-    default: return hcl__round_trip_latency(t->machine->platform);
+    default: return hcl__round_trip_latency(t->hardware->platform);
     }
 }
 
-static hcl__cell *hcl__cell_at(hcl__timing *t, hcl__address address) {
-    hcl__cells *cells = HCL__RECORD(t->ctx, &t->cells, address.access.node->symbol, hcl__cells);
+static hcl__timed_cell *hcl__element_at(hcl__timing *t, hcl__address address) {
+    hcl__timed_cells *cells =
+        HCL__RECORD(t->ctx, &t->cells, address.access.node->symbol, hcl__timed_cells);
     for (int i = cells->count - 1; i >= 0; i--)
         if (hcl__compare_addresses(cells->at[i].address, address) == HCL__SAME_ELEMENT)
             return &cells->at[i];
-    HCL__APPEND(t->ctx, *cells, (hcl__cell){.address = address});
+    HCL__APPEND(t->ctx, *cells, (hcl__timed_cell){.address = address});
     return &cells->at[cells->count - 1];
 }
 
 /* The cell's latest store that can have run when `facts` hold, or 0. */
-static int hcl__latest_store(const hcl__timing *t, const hcl__cell *cell, const hcl__facts *facts) {
+static int hcl__latest_store(const hcl__timing *t, const hcl__timed_cell *cell,
+                             const hcl__facts *facts) {
     for (int i = cell->stores.count - 1; i >= 0; i--)
         if (!hcl__are_exclusive(t->operations.at[cell->stores.at[i]].facts, facts))
             return cell->stores.at[i];
     return 0;
 }
 
-static bool hcl__is_stored_by_now(const hcl__timing *t, const hcl__cell *cell,
+static bool hcl__is_stored_by_now(const hcl__timing *t, const hcl__timed_cell *cell,
                                   const hcl__facts *facts) {
     HCL__EACH(i, cell->stores)
         if (hcl__is_reached_with(t->operations.at[cell->stores.at[i]].facts, facts))
@@ -118,14 +119,14 @@ static bool hcl__is_stored_by_now(const hcl__timing *t, const hcl__cell *cell,
 static void hcl__time_load(hcl__timing *t, int load, hcl__address address) {
     static const int latencies[] = {0, HCL__RAM_LATENCY, HCL__PORT_LATENCY};
     const hcl__facts *facts = address.access.facts;
-    hcl__cell *own = hcl__cell_at(t, address);
+    hcl__timed_cell *own = hcl__element_at(t, address);
     if (!hcl__is_stored_by_now(t, own, facts)) { /* else the value is forwarded */
-        t->operations.at[load].latency = latencies[hcl__residence_at(t, address)];
+        t->operations.at[load].latency = latencies[hcl__medium_at(t, address)];
         HCL__APPEND(t->ctx, own->loads, load);
     }
-    const hcl__cells *cells = hcl__get(&t->cells, address.access.node->symbol);
+    const hcl__timed_cells *cells = hcl__get(&t->cells, address.access.node->symbol);
     HCL__EACH(i, *cells) {
-        const hcl__cell *cell = &cells->at[i];
+        const hcl__timed_cell *cell = &cells->at[i];
         int store = hcl__latest_store(t, cell, facts);
         if (store && hcl__compare_addresses(cell->address, address) != HCL__APART)
             hcl__wait_cycles(t, load, store,
@@ -134,7 +135,7 @@ static void hcl__time_load(hcl__timing *t, int load, hcl__address address) {
 }
 
 static void hcl__time_store(hcl__timing *t, int store, hcl__address address) {
-    hcl__cell *cell = hcl__cell_at(t, address);
+    hcl__timed_cell *cell = hcl__element_at(t, address);
     if (cell->stores.count) {
         int before = cell->stores.at[cell->stores.count - 1];
         if (!hcl__is_reached_with(address.access.facts, t->operations.at[before].facts))
@@ -145,27 +146,27 @@ static void hcl__time_store(hcl__timing *t, int store, hcl__address address) {
     HCL__APPEND(t->ctx, cell->stores, store);
 }
 
-static hcl__timing hcl__time_iteration(hcl__ctx *ctx, hcl__machine *machine, hcl__nodes nest,
+static hcl__timing hcl__time_iteration(hcl__ctx *ctx, hcl__hardware *hardware, hcl__nodes nest,
                                        hcl__ir statement, const hcl__facts *facts);
 
-static int64_t hcl__call_latency(hcl__ctx *ctx, hcl__machine *machine, hcl__sym callee) {
-    const hcl__function *function = hcl__get(&machine->functions, callee);
+static int64_t hcl__call_latency(hcl__ctx *ctx, hcl__hardware *hardware, hcl__sym callee) {
+    const hcl__function *function = hcl__get(&hardware->functions, callee);
     if (!function)
         return HCL__CALL_LATENCY;
-    if (!hcl__get(&machine->latencies, callee)) {
+    if (!hcl__get(&hardware->latencies, callee)) {
         int64_t depth =
-            hcl__time_iteration(ctx, machine, (hcl__nodes){0}, function->body, NULL).depth;
-        *HCL__RECORD(ctx, &machine->latencies, callee, int64_t) = depth;
+            hcl__time_iteration(ctx, hardware, (hcl__nodes){0}, function->body, NULL).depth;
+        *HCL__RECORD(ctx, &hardware->latencies, callee, int64_t) = depth;
     }
-    return *HCL__RECORD(ctx, &machine->latencies, callee, int64_t);
+    return *HCL__RECORD(ctx, &hardware->latencies, callee, int64_t);
 }
 
 static int64_t hcl__own_latency(hcl__timing *t, hcl__ir node) {
     if (node->op == HCL__CALL)
-        return hcl__call_latency(t->ctx, t->machine, node->symbol);
+        return hcl__call_latency(t->ctx, t->hardware, node->symbol);
     if (node->op == HCL__PUSH || node->op == HCL__POP)
         return HCL__CHANNEL_LATENCY;
-    return hcl__operator_latency(t->machine->platform, node);
+    return hcl__operator_latency(t->hardware->platform, node);
 }
 
 static void hcl__name_result(hcl__timing *t, hcl__sym value, int operation) {
@@ -212,9 +213,9 @@ static int hcl__time_node(hcl__timing *t, hcl__ir node, const hcl__facts *facts,
     return self;
 }
 
-static hcl__timing hcl__time_iteration(hcl__ctx *ctx, hcl__machine *machine, hcl__nodes nest,
+static hcl__timing hcl__time_iteration(hcl__ctx *ctx, hcl__hardware *hardware, hcl__nodes nest,
                                        hcl__ir statement, const hcl__facts *facts) {
-    hcl__timing timing = {.ctx = ctx, .machine = machine, .nest = nest};
+    hcl__timing timing = {.ctx = ctx, .hardware = hardware, .nest = nest};
     hcl__add_operation(&timing, NULL, facts, 0);
     HCL__EACH(i, nest)
         if (nest.at[i]->op == HCL__FOR)
@@ -227,8 +228,8 @@ static hcl__timing hcl__time_iteration(hcl__ctx *ctx, hcl__machine *machine, hcl
 static int64_t hcl__pipeline_depth(hcl__ctx *ctx, const hcl__platform *platform,
                                    hcl__ir statement) {
     hcl__mark mark = hcl__mark_arena(ctx);
-    hcl__machine machine = {.platform = platform};
-    int64_t depth = hcl__time_iteration(ctx, &machine, (hcl__nodes){0}, statement, NULL).depth;
+    hcl__hardware hardware = {.platform = platform};
+    int64_t depth = hcl__time_iteration(ctx, &hardware, (hcl__nodes){0}, statement, NULL).depth;
     hcl__release_to(ctx, mark);
     return depth + 1;
 }

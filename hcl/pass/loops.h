@@ -6,6 +6,7 @@
 
 #include "../schedule/draft.h"
 #include "../schedule/inline.h"
+#include "../schedule/pipeline.h"
 #include "lowering.h"
 
 typedef void hcl__primitive(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request);
@@ -15,8 +16,8 @@ static hcl__primitive *hcl__primitive_for(hcl__request_kind kind) {
     switch (kind) {
         /* case HCL__ASK_SPLIT: return hcl__apply_split; */
 
-        /* case HCL__ASK_UNROLL: return hcl__apply_unroll; */
-        /* case HCL__ASK_PIPELINE: return hcl__apply_pipeline; */
+    case HCL__ASK_UNROLL: return hcl__apply_unroll;
+    case HCL__ASK_PIPELINE: return hcl__apply_pipeline;
 
     case HCL__ASK_INLINE:
         return hcl__apply_inline;

@@ -9,6 +9,7 @@
 #include "narrow.h"
 #include "reductions.h"
 #include "simplify.h"
+#include "unroll.h"
 
 /* Leaves the algorithm as written, so that `ir --after` can show it. */
 static hcl__program hcl__as_written(hcl__ctx *ctx, hcl__program program,
@@ -35,7 +36,7 @@ static const struct {
 
     /* {"overlap", hcl__overlap_iterations}, */
 
-    /* {"unroll", hcl__unroll_loops}, */
+    {"unroll", hcl__unroll_loops},
 
     {"simplify", hcl__simplify_program},
 

@@ -1,7 +1,7 @@
-/* hcl/hw/machine.h - what the hardware estimates know of a program: its platform, and the kind of
+/* hcl/hw/homes.h - what the hardware estimates know of a program: its platform, and the kind of
  * memory behind each tensor. A module's parameter has the poorest memory that any call passes. */
-#ifndef HCL__HW_MACHINE_H
-#define HCL__HW_MACHINE_H
+#ifndef HCL__HW_HOMES_H
+#define HCL__HW_HOMES_H
 
 #include "../ir/program.h"
 #include "../target/platform.h"
@@ -20,10 +20,10 @@ typedef struct {
     hcl__map homes;     /* tensor -> hcl__home */
     hcl__map functions; /* function symbol -> hcl__function */
     hcl__map latencies; /* function symbol -> int64_t, once it is known */
-} hcl__machine;
+} hcl__hardware;
 
-static hcl__home hcl__home_of(const hcl__machine *machine, hcl__sym tensor) {
-    const hcl__home *home = hcl__get(&machine->homes, tensor);
+static hcl__home hcl__home_of(const hcl__hardware *hardware, hcl__sym tensor) {
+    const hcl__home *home = hcl__get(&hardware->homes, tensor);
     return home ? *home : (hcl__home){.tensor = tensor};
 }
 
@@ -38,9 +38,9 @@ static bool hcl__has_a_bank_per_element(const hcl__memory *memory, hcl__sym tens
     return true;
 }
 
-typedef enum { HCL__IN_REGISTERS, HCL__IN_RAM, HCL__OFF_CHIP } hcl__residence;
+typedef enum { HCL__IN_REGISTERS, HCL__IN_RAM, HCL__OFF_CHIP } hcl__medium;
 
-static hcl__residence hcl__residence_of(hcl__home home) {
+static hcl__medium hcl__medium_of(hcl__home home) {
     hcl__sym tensor = home.tensor;
     if (hcl__is_argument(tensor))
         return HCL__OFF_CHIP;
@@ -51,46 +51,46 @@ static hcl__residence hcl__residence_of(hcl__home home) {
                                                                             : HCL__IN_RAM;
 }
 
-static void hcl__pass_home(hcl__ctx *ctx, hcl__machine *machine, hcl__ir ref, hcl__sym param) {
-    hcl__home home = hcl__home_of(machine, ref->symbol), *held = hcl__get(&machine->homes, param);
-    if (hcl__residence_of(home) == HCL__IN_REGISTERS)
+static void hcl__pass_home(hcl__ctx *ctx, hcl__hardware *hardware, hcl__ir ref, hcl__sym param) {
+    hcl__home home = hcl__home_of(hardware, ref->symbol), *held = hcl__get(&hardware->homes, param);
+    if (hcl__medium_of(home) == HCL__IN_REGISTERS)
         home.memory.storage = HCL_REGISTERS;
     for (int d = 0; d + ref->count < HCL_MAX_RANK; d++)
         home.memory.dims[d] = home.memory.dims[d + ref->count];
-    if (!held || hcl__residence_of(home) > hcl__residence_of(*held))
-        hcl__put(ctx, &machine->homes, param, hcl__copy(ctx, &home, sizeof home));
-    else if (hcl__residence_of(home) == hcl__residence_of(*held))
+    if (!held || hcl__medium_of(home) > hcl__medium_of(*held))
+        hcl__put(ctx, &hardware->homes, param, hcl__copy(ctx, &home, sizeof home));
+    else if (hcl__medium_of(home) == hcl__medium_of(*held))
         for (int d = 0; d < param->rank; d++)
             if (hcl__banks_along(&home.memory, d) < hcl__banks_along(&held->memory, d))
                 held->memory.dims[d] = home.memory.dims[d];
 }
 
-static void hcl__find_homes(hcl__ctx *ctx, hcl__machine *machine, hcl__ir node) {
+static void hcl__find_homes(hcl__ctx *ctx, hcl__hardware *hardware, hcl__ir node) {
     if (node->op == HCL__ALLOC)
-        *HCL__RECORD(ctx, &machine->homes, node->symbol, hcl__home) =
+        *HCL__RECORD(ctx, &hardware->homes, node->symbol, hcl__home) =
             (hcl__home){*node->as.memory, node->symbol};
     const hcl__function *callee =
-        node->op == HCL__CALL ? hcl__get(&machine->functions, node->symbol) : NULL;
+        node->op == HCL__CALL ? hcl__get(&hardware->functions, node->symbol) : NULL;
     for (int i = 0; i < node->count; i++) {
         hcl__ir kid = node->kids[i];
         if (callee && hcl__is_access(kid) && kid->op == HCL__REF)
-            hcl__pass_home(ctx, machine, kid, callee->params.at[i]);
+            hcl__pass_home(ctx, hardware, kid, callee->params.at[i]);
         else if (hcl__is_statement(kid) || kid->traits & HCL__CALLS)
-            hcl__find_homes(ctx, machine, kid);
+            hcl__find_homes(ctx, hardware, kid);
     }
 }
 
-static hcl__machine hcl__machine_of(hcl__ctx *ctx, const hcl__platform *platform,
-                                    const hcl__program *program) {
-    hcl__machine machine = {.platform = platform};
+static hcl__hardware hcl__hardware_of(hcl__ctx *ctx, const hcl__platform *platform,
+                                      const hcl__program *program) {
+    hcl__hardware hardware = {.platform = platform};
     HCL__EACH(i, program->tables)
-        hcl__find_homes(ctx, &machine, program->tables.at[i]);
+        hcl__find_homes(ctx, &hardware, program->tables.at[i]);
     HCL__EACH(i, program->functions)
-        hcl__put(ctx, &machine.functions, program->functions.at[i].symbol,
+        hcl__put(ctx, &hardware.functions, program->functions.at[i].symbol,
                  &program->functions.at[i]);
     for (int i = program->functions.count - 1; i >= 0; i--)
-        hcl__find_homes(ctx, &machine, program->functions.at[i].body);
-    return machine;
+        hcl__find_homes(ctx, &hardware, program->functions.at[i].body);
+    return hardware;
 }
 
 #endif
