@@ -139,7 +139,11 @@ typedef struct {
     size_t count;
 } hcl__replacement;
 
-typedef HCL__LIST(hcl__replacement) hcl__replacements;
+typedef struct {
+    hcl__replacement *at;
+    int count, capacity;
+    const char *new_folder; /* made for the batch, and removed if that fails; or NULL */
+} hcl__replacements;
 
 static void hcl__plan_file(hcl__ctx *ctx, hcl__replacements *batch, const char *path,
                            const void *bytes, size_t count) {
@@ -177,6 +181,8 @@ static void hcl__replace_files(hcl__ctx *ctx, hcl__replacements batch) {
     int cause = errno;
     for (int i = renamed; i < batch.count; i++)
         unlink(batch.at[i].draft);
+    if (renamed < batch.count && batch.new_folder)
+        rmdir(batch.new_folder);
     if (renamed < batch.count)
         hcl__cannot_write(ctx, batch.at[written < batch.count ? written : renamed].path, cause);
 }

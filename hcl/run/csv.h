@@ -1,0 +1,232 @@
+/* hcl/run/csv.h - tables of numbers, as programs, spreadsheets and people save them.
+ *
+ * A row holds one or more whole trailing dimensions, and a struct takes a column for each field.
+ * Rows above the first number are titles or headers. What could be read in two ways is refused. */
+#ifndef HCL__RUN_CSV_H
+#define HCL__RUN_CSV_H
+
+#include "numeral.h"
+
+typedef struct {
+    int line;
+    char *text;
+    hcl__strings cells;
+} hcl__csv_row;
+
+typedef struct {
+    const hcl__data *data;
+    HCL__LIST(hcl__csv_row) rows;
+    hcl__strings header; /* the last row above the numbers */
+    char separator;
+    const char *decimal_marks[2];  /* a cell that shows a point, or a comma, to be the decimal mark */
+    const char *doubtful_marks[2]; /* one in which it could part thousands instead */
+} hcl__csv;
+
+/* Drops a byte-order mark, and takes UTF-16 down to ASCII. */
+static char *hcl__csv_decode(const hcl__data *data, hcl__text file) {
+    bool little = !strncmp(file.chars, "\xff\xfe", 2), big = !strncmp(file.chars, "\xfe\xff", 2);
+    if (little || big) {
+        file.length = file.length / 2 - 1;
+        for (size_t i = 0; i < file.length; i++)
+            file.chars[i] = *(file.chars[2 * i + 2 + little] ? "?" : &file.chars[2 * i + 2 + big]);
+        file.chars[file.length] = '\0';
+    }
+    if (strlen(file.chars) != file.length)
+        hcl__refuse_file(data, "this is not a text file", "save it as CSV in UTF-8");
+    return file.chars + (strncmp(file.chars, "\xef\xbb\xbf", 3) ? 0 : 3);
+}
+
+/* Keeps the lines that hold more than a comment, space and separators. */
+static void hcl__csv_lines(hcl__csv *csv, char *next) {
+    for (int line = 1; *next; line++) {
+        char *text = next;
+        next += strcspn(next, "\r\n");
+        char *end = next;
+        next += !strncmp(next, "\r\n", 2) ? 2 : *next != '\0';
+        *end = '\0';
+        for (char *c = text; *c; c++)
+            if (*c == '#' && (c == text || c[-1] == ' ' || c[-1] == '\t') && (c[1] < 'A' || c[1] > 'Z' || c == text))
+                *c = '\0';
+        if (text[strspn(text, " \t,;|\"\x1a")])
+            HCL__APPEND(csv->data->ctx, csv->rows, (hcl__csv_row){.line = line, .text = text});
+    }
+}
+
+/* Judged by the last row, since a title may hold anything. */
+static char hcl__csv_separator(const char *text) {
+    text += strspn(text, " \t");
+    for (const char *candidate = ";|\t,"; *candidate; candidate++) {
+        bool quoted = false;
+        for (const char *c = text; *c; c++) {
+            quoted = quoted != (*c == '"');
+            bool pads = *c == '\t' && (c[-1] == ',' || !c[strspn(c, " \t")]);
+            if (*c == *candidate && !quoted && !pads)
+                return *c;
+        }
+    }
+    return ' ';
+}
+
+/* Cuts the row's text into cells, without their quotes and padding, and drops empty last ones. */
+static void hcl__csv_cells(hcl__csv *csv, hcl__csv_row *row) {
+    const char *padding = csv->separator == '\t' ? " " : " \t";
+    for (char *next = row->text; *next;) {
+        next += strspn(next, padding);
+        char *cell = next, *end = next;
+        for (bool quoted = false; *next && (quoted || *next != csv->separator); next++) {
+            quoted = quoted != (*next == '"');
+            if (*next != '"')
+                *end++ = *next;
+        }
+        next += *next != '\0';
+        while (end > cell && strchr(padding, end[-1]))
+            end--;
+        *end = '\0';
+        HCL__APPEND(csv->data->ctx, row->cells, cell + strspn(cell, padding));
+    }
+    while (row->cells.count && !*row->cells.at[row->cells.count - 1])
+        row->cells.count--;
+}
+
+/* A cell that starts like a number is a mistyped one, unless words follow it in a title. */
+static bool hcl__csv_is_heading(const hcl__csv_row *row) {
+    hcl__numeral numeral;
+    HCL__EACH(i, row->cells) {
+        hcl__scan_numeral(row->cells.at[i], &numeral);
+        if (*row->cells.at[i])
+            return numeral.form == HCL__NO_NUMERAL;
+    }
+    return true;
+}
+
+static void hcl__csv_table(hcl__csv *csv) {
+    hcl__ctx *ctx = csv->data->ctx;
+    if (csv->rows.count)
+        csv->separator = hcl__csv_separator(csv->rows.at[csv->rows.count - 1].text);
+    HCL__EACH(i, csv->rows)
+        hcl__csv_cells(csv, &csv->rows.at[i]);
+    for (; csv->rows.count && hcl__csv_is_heading(csv->rows.at); csv->rows.at++, csv->rows.count--)
+        csv->header = csv->rows.at->cells;
+    if (!csv->rows.count)
+        hcl__refuse_file(csv->data, "no row starts with a number",
+                         "give rows of plain numbers, with no column of labels");
+    const hcl__csv_row *first = csv->rows.at;
+    HCL__EACH(i, csv->rows)
+        if (csv->rows.at[i].cells.count != first->cells.count)
+            hcl__refuse_file(csv->data,
+                             hcl__format(ctx, "line %d has %d cells, but line %d has %d",
+                                         csv->rows.at[i].line, csv->rows.at[i].cells.count,
+                                         first->line, first->cells.count),
+                             "give every row as many numbers; with decimal commas, separate "
+                             "them by semicolons or quote them");
+}
+
+static void hcl__csv_check_shape(const hcl__csv *csv) {
+    hcl__sym tensor = csv->data->tensor;
+    int64_t fields = csv->data->leaves.count, columns = csv->rows.at->cells.count, rows = 1;
+    for (int d = 0; d <= tensor->rank; d++) {
+        if (rows == csv->rows.count && rows * columns == hcl__element_count(tensor) * fields)
+            return;
+        rows *= d < tensor->rank ? tensor->dims[d] : 1;
+    }
+    int64_t dims[] = {csv->rows.count, columns % fields ? columns : columns / fields};
+    int first = tensor->rank == 1 && dims[0] == 1;
+    int rank = tensor->rank == 1 && (first || dims[1] == 1) ? 1 : 2;
+    hcl__text remark = {0};
+    if (csv->header.count)
+        hcl__write(csv->data->ctx, &remark, "; the numbers start on line %d", csv->rows.at->line);
+    if (fields > 1)
+        hcl__write(csv->data->ctx, &remark, "; each element takes %d columns", (int)fields);
+    if (csv->separator == ',' && columns == 2 && tensor->rank < 2)
+        hcl__write(csv->data->ctx, &remark, "; if the commas are decimal marks, use points");
+    hcl__refuse_shape(csv->data, dims + first, rank, hcl__chars(&remark));
+}
+
+/* The leaf of each column of an element: as the header names them, or else in order. */
+static const hcl__leaf **hcl__csv_order(const hcl__csv *csv) {
+    hcl__leaves leaves = csv->data->leaves;
+    const hcl__leaf **order = HCL__NEW(csv->data->ctx, const hcl__leaf *, leaves.count);
+    int named = 0;
+    HCL__EACH(i, leaves)
+        for (int column = 0; column < leaves.count && column < csv->header.count; column++)
+            if (*leaves.at[i].path && !strcmp(csv->header.at[column], leaves.at[i].path + 1)) {
+                order[column] = &leaves.at[i];
+                named++;
+                break;
+            }
+    for (int i = 0; named < leaves.count && i < leaves.count; i++)
+        order[i] = &leaves.at[i];
+    return order;
+}
+
+static const char *hcl__csv_place(const hcl__csv *csv, const hcl__csv_row *row, int column) {
+    return hcl__format(csv->data->ctx, "'%.60s' on line %d, column %d", row->cells.at[column],
+                       row->line, column + 1);
+}
+
+static hcl__datum hcl__csv_datum(hcl__csv *csv, const hcl__csv_row *row, int column,
+                                 hcl_type format) {
+    hcl__ctx *ctx = csv->data->ctx;
+    hcl__numeral numeral;
+    hcl__scan_numeral(row->cells.at[column], &numeral);
+    bool integer = format.kind != HCL__FLOAT && !format.fixed_point;
+    if (numeral.form == HCL__NO_NUMERAL)
+        hcl__refuse_file(csv->data,
+                         hcl__format(ctx, "%s is not a number", hcl__csv_place(csv, row, column)),
+                         "write numbers such as -12, 0.5, 1e-3 or 0xff, with no units and no "
+                         "marks between thousands");
+    if (numeral.form == HCL__HEX_NUMERAL && !integer)
+        hcl__refuse_file(csv->data,
+                         hcl__format(ctx, "%s could be a value or the raw bits of %s",
+                                     hcl__csv_place(csv, row, column),
+                                     hcl__format_name(ctx, format)),
+                         "write the value in decimal");
+    bool comma = numeral.mark == ',', continental = csv->separator == ';';
+    if (numeral.mark && !numeral.may_group && !csv->decimal_marks[comma])
+        csv->decimal_marks[comma] = hcl__csv_place(csv, row, column);
+    if (numeral.mark && numeral.may_group && !csv->doubtful_marks[comma] &&
+        (comma != continental || (comma && integer) || csv->decimal_marks[!comma]))
+        csv->doubtful_marks[comma] = hcl__csv_place(csv, row, column);
+    return hcl__datum_of_numeral(ctx, &numeral, format);
+}
+
+static void hcl__read_csv(const hcl__data *data, hcl__text file) {
+    hcl__csv csv = {.data = data};
+    hcl__csv_lines(&csv, hcl__csv_decode(data, file));
+    hcl__csv_table(&csv);
+    hcl__csv_check_shape(&csv);
+    const hcl__leaf **order = hcl__csv_order(&csv);
+    int64_t cell = 0, fields = data->leaves.count;
+    HCL__EACH(i, csv.rows)
+        HCL__EACH(column, csv.rows.at[i].cells) {
+            const hcl__leaf *leaf = order[cell % fields];
+            hcl__store_datum(data, leaf, cell++ / fields,
+                             hcl__csv_datum(&csv, &csv.rows.at[i], column, leaf->format));
+        }
+    for (int comma = 0; comma < 2; comma++)
+        if (csv.doubtful_marks[comma] && !csv.decimal_marks[comma])
+            hcl__refuse_file(data,
+                             hcl__format(data->ctx, "%s could have a decimal mark, or one between "
+                                                    "thousands",
+                                         csv.doubtful_marks[comma]),
+                             "leave out marks between thousands, or give the fraction a fourth "
+                             "digit");
+}
+
+/* One row for each run of the last dimension, or for each element of a vector. */
+static void hcl__write_csv(const hcl__data *data, hcl__text *file, char separator) {
+    hcl__sym tensor = data->tensor;
+    int64_t fields = data->leaves.count;
+    int64_t columns = fields * (tensor->rank > 1 ? tensor->dims[tensor->rank - 1] : 1);
+    for (int64_t i = 0; tensor->format.record && i < columns; i++)
+        hcl__write(data->ctx, file, "%s%c", data->leaves.at[i % fields].path + 1,
+                   i + 1 < columns ? separator : '\n');
+    for (int64_t i = 0; i < hcl__element_count(tensor) * fields; i++) {
+        const hcl__leaf *leaf = &data->leaves.at[i % fields];
+        hcl__write(data->ctx, file, "%s%c",
+                   hcl__raw_text(data->ctx, leaf->format, hcl__get_leaf(data, leaf, i / fields)),
+                   (i + 1) % columns ? separator : '\n');
+    }
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* hcl/run/data.h - data files. Contents choose the reader, and the extension the writer. */
+#ifndef HCL__RUN_DATA_H
+#define HCL__RUN_DATA_H
+
+#include "../base/files.h"
+#include "arrays.h"
+#include "call.h"
+#include "csv.h"
+#include "netpbm.h"
+#include "npy.h"
+
+static bool hcl__has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && hcl__equals_in_any_case(dot + 1, extension);
+}
+
+static bool hcl__names_table(const char *path) {
+    return hcl__has_extension(path, "csv") || hcl__has_extension(path, "tsv") ||
+           hcl__has_extension(path, "txt");
+}
+
+/* The path as one word of a shell command that the user may copy. */
+static const char *hcl__path_for_shell(hcl__ctx *ctx, const char *path) {
+    hcl__text word = {0};
+    for (; *path; path++)
+        hcl__write_bytes(ctx, &word, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
+    return hcl__format(ctx, "'%s'", hcl__chars(&word));
+}
+
+static void hcl__refuse_foreign_file(const hcl__data *data, const char *start) {
+    static const char *const pictures[][2] = {
+        {"\x89PNG", "PNG"}, {"\xff\xd8\xff", "JPEG"}, {"GIF8", "GIF"}, {"II*", "TIFF"}};
+    hcl__ctx *ctx = data->ctx;
+    bool colour = data->tensor->rank == 3 || data->leaves.count == 3;
+    for (int i = 0; i < HCL__COUNT_OF(pictures); i++)
+        if (!strncmp(start, pictures[i][0], strlen(pictures[i][0])))
+            hcl__refuse_file(
+                data, hcl__format(ctx, "this is a %s picture, which hcl cannot read", pictures[i][1]),
+                hcl__format(ctx, "with ImageMagick: convert %s %s",
+                            hcl__path_for_shell(ctx, data->path),
+                            colour ? "picture.ppm" : "-colorspace Gray picture.pgm"));
+    if (!strncmp(start, "PK\3\4", 4))
+        hcl__refuse_file(data, "this is a zip archive, such as a .npz file or a workbook",
+                         "save one array with numpy.save, or one sheet as CSV");
+}
+
+/* Reads into `data`'s array, which must be zero. */
+static void hcl__decode_data(const hcl__data *data, hcl__text file) {
+    hcl__refuse_foreign_file(data, file.chars);
+    if (!strncmp(file.chars, "\x93NUMPY", 6))
+        hcl__read_npy(data, file);
+    else if (hcl__names_table(data->path))
+        hcl__read_csv(data, file);
+    else if (file.chars[0] == 'P' && file.chars[1] && strchr("2356", file.chars[1]))
+        hcl__read_netpbm(data, file);
+    else
+        hcl__refuse_file(data, file.length ? "this is not a .npy, PGM or PPM file" : "it is empty",
+                         "save it in one of those formats, or as a table whose name ends in .csv");
+}
+
+/* Fails if the tensor could not be written there, so that a long run need not be wasted. */
+static void hcl__check_destination(const hcl__data *data) {
+    int64_t size[2];
+    if (hcl__has_extension(data->path, "pgm") || hcl__has_extension(data->path, "ppm"))
+        hcl__picture_size(data, hcl__has_extension(data->path, "ppm"), size);
+    else if (!hcl__has_extension(data->path, "npy") && !hcl__names_table(data->path))
+        hcl__refuse_file(data, "the extension is not that of a format that hcl writes",
+                         "use .npy, .pgm, .ppm or .csv; ImageMagick's convert makes PNG or JPEG "
+                         "from PGM and PPM");
+    const char *slash = strrchr(data->path, '/');
+    int length = slash ? (int)(slash + 1 - data->path) : 0;
+    if (access(hcl__format(data->ctx, "%.*s.", length, data->path), W_OK) != 0)
+        hcl__cannot_write(data->ctx, data->path, errno);
+}
+
+static void hcl__plan_data_file(const hcl__data *data, hcl__replacements *batch) {
+    hcl__text file = {0};
+    hcl__check_destination(data);
+    hcl__check_padding(data);
+    if (hcl__has_extension(data->path, "npy"))
+        hcl__write_npy(data, &file);
+    else if (hcl__names_table(data->path))
+        hcl__write_csv(data, &file, hcl__has_extension(data->path, "tsv") ? '\t' : ',');
+    else
+        hcl__write_netpbm(data, &file, hcl__has_extension(data->path, "ppm"));
+    hcl__plan_file(data->ctx, batch, data->path, file.chars, file.length);
+}
+
+static hcl__data hcl__data_file(hcl_design *design, int index, const char *path, const void *array) {
+    if (index < 0 || index >= design->algorithm.arguments.count)
+        hcl__fail_with(&design->ctx, HCL_BAD_USAGE,
+                       "there is no argument %d" HCL__HELP "the design has %d, counted from 0",
+                       index, design->algorithm.arguments.count);
+    if (!path || !array)
+        hcl__fail_with(&design->ctx, HCL_BAD_USAGE,
+                       "the path or the array of a data file is NULL" HCL__HELP "give both");
+    hcl__data data = hcl__data_of(design, index, (void *)array);
+    data.path = path;
+    return data;
+}
+
+hcl_status hcl_read_data(hcl_design *design, int index, const char *path, void *data) {
+    HCL__ENTER_DESIGN(design);
+    hcl__scratch scratch = hcl__open_scratch(ctx);
+    hcl__data fresh = hcl__data_file(design, index, path, data);
+    fresh.array = hcl__alloc(ctx, hcl__tensor_bytes(fresh.tensor), 1);
+    hcl__decode_data(&fresh, hcl__read_file(ctx, path));
+    memcpy(data, fresh.array, hcl__tensor_bytes(fresh.tensor));
+    hcl__close_scratch(ctx, scratch);
+    return HCL_OK;
+}
+
+hcl_status hcl_write_data(hcl_design *design, int index, const char *path, const void *data) {
+    HCL__ENTER_DESIGN(design);
+    hcl__scratch scratch = hcl__open_scratch(ctx);
+    hcl__data source = hcl__data_file(design, index, path, data);
+    hcl__replacements batch = {0};
+    hcl__plan_data_file(&source, &batch);
+    hcl__replace_files(ctx, batch);
+    hcl__close_scratch(ctx, scratch);
+    return HCL_OK;
+}
+
+#endif
