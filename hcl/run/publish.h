@@ -61,7 +61,7 @@ static void hcl__remove_stale_files(hcl__ctx *ctx, const char *folder, const cha
     for (const char *line = strchr(earlier, '\n'); line; line = strchr(line + 1, '\n')) {
         char name[256];
         hcl__text contents = {0};
-        if (sscanf(line, "%*16[\n0-9a-f]%*c %255[^\n]", name) != 1 || strchr(name, '/') ||
+        if (sscanf(line, "%*17[\n0-9a-f] %255[^\n]", name) != 1 || strchr(name, '/') ||
             strstr(current, hcl__format(ctx, " %s\n", name)))
             continue;
         const char *path = hcl__join_path(ctx, folder, name);

@@ -1,0 +1,142 @@
+/* hcl/cli/options.h - reads a generator's command line. */
+#ifndef HCL__CLI_OPTIONS_H
+#define HCL__CLI_OPTIONS_H
+
+#include "../run/build.h"
+#include "../run/modes.h"
+
+typedef enum { HCL__CLI_EMIT, HCL__CLI_RUN, HCL__CLI_CHECK, HCL__CLI_IR } hcl__cli_command;
+
+/* Those past the enum's are reserved. */
+static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "report", "tune"};
+
+/* clang-format off */
+/* name, spelling, its value if it takes one, the commands that it serves (NULL: all), meaning */
+#define HCL__FLAGS(X) \
+    X(SCHEDULE, "--schedule", "NAME",        NULL,        "a schedule, or none; by default the first") \
+    X(SCHEME,   "--scheme",   "NAME",        NULL,        "number formats; by default those declared") \
+    X(PLATFORM, "--platform", "NAME",        NULL,        "the board; by default u280") \
+    X(BACKEND,  "--backend",  "NAME",        NULL,        "by default the platform's") \
+    X(FLATTEN,  "--flatten",  NULL,          NULL,        "one-dimensional arrays in the kernel") \
+    X(FOLDER,   "-o",         "DIR",         "emit",      "the folder; by default NAME.prj") \
+    X(FORCE,    "--force",    NULL,          "emit",      "overwrite files that you made or edited") \
+    X(MODE,     "--mode",     "MODE",        "run check", "reference, sim (default), sw_emu, hw_emu or hw") \
+    X(INPUT,    "--in",       "TENSOR=FILE", "run check", ".npy, .pgm, .ppm or .csv; by default random") \
+    X(SEED,     "--seed",     "N",           "run check", "of random inputs and of sim's interleaving") \
+    X(OUTPUT,   "--out",      "TENSOR=FILE", "run",       "by default a summary is printed") \
+    X(REPEAT,   "--repeat",   "N",           "run",       "run N times and print median_ms") \
+    X(THREADS,  "--threads",  "N",           "run",       "for the mode cpu") \
+    X(AFTER,    "--after",    "PASS",        "ir",        "by default the last") \
+    X(USAGE,    "--help",     NULL,          NULL,        "this text") \
+    X(VERSION,  "--version",  NULL,          NULL,        "hcl's version")
+/* clang-format on */
+
+#define HCL__FLAG_ENUM(name, spelling, value, commands, meaning) HCL__FLAG_##name,
+#define HCL__FLAG_INFO(name, spelling, value, commands, meaning) {spelling, value, commands, meaning},
+
+typedef enum { HCL__FLAGS(HCL__FLAG_ENUM) HCL__FLAG_COUNT } hcl__cli_flag;
+
+static const struct {
+    const char *spelling, *value, *commands, *meaning;
+} hcl__cli_flags[] = {HCL__FLAGS(HCL__FLAG_INFO)};
+
+typedef struct {
+    hcl__ctx ctx;
+    const char *command_name; /* NULL if none was given */
+    hcl__cli_command command;
+    const char *values[HCL__FLAG_COUNT]; /* the last of each; "" for a flag that takes none */
+    hcl__strings params, inputs, outputs;
+    hcl_run_options run;
+} hcl__cli;
+
+/* Returns how many words it took. `next` may be NULL. */
+static int hcl__read_flag(hcl__cli *cli, const char *word, const char *next) {
+    hcl__ctx *ctx = &cli->ctx;
+    hcl__strings spellings = {0};
+    for (int i = 0; i < HCL__FLAG_COUNT; i++)
+        HCL__APPEND(ctx, spellings, hcl__cli_flags[i].spelling);
+    const char *equals = strchr(word, '=');
+    const char *name = hcl__format(ctx, "%.*s", (int)strcspn(word, "="), word);
+    int flag = hcl__choose(ctx, "option", strcmp(name, "-h") ? name : "--help", spellings);
+    const char *takes = hcl__cli_flags[flag].value, *value = equals ? equals + 1 : next;
+    if (takes ? !value || !*value || (!equals && !strncmp(value, "--", 2)) : equals != NULL)
+        hcl__fail_with(ctx, HCL_BAD_USAGE, "%s %s value" HCL__HELP "write %s %s", name,
+                       takes ? "needs a" : "takes no", name, takes ? takes : "alone");
+    cli->values[flag] = takes ? value : "";
+    if (flag == HCL__FLAG_INPUT)
+        HCL__APPEND(ctx, cli->inputs, value);
+    if (flag == HCL__FLAG_OUTPUT)
+        HCL__APPEND(ctx, cli->outputs, value);
+    return takes && !equals ? 2 : 1;
+}
+
+static void hcl__read_word(hcl__cli *cli, const char *word) {
+    if (strchr(word, '='))
+        HCL__APPEND(&cli->ctx, cli->params, word);
+    else if (!cli->command_name)
+        cli->command_name = word;
+    else
+        hcl__fail_with(&cli->ctx, HCL_BAD_USAGE,
+                       "unexpected '%s' after the command '%s'" HCL__HELP
+                       "give one command, PARAM=VALUE without spaces, and options; see --help",
+                       word, cli->command_name);
+}
+
+static void hcl__choose_command(hcl__cli *cli) {
+    const char *name = cli->command_name ? cli->command_name : "emit";
+    int command = hcl__choose(&cli->ctx, "command", name, HCL__NAMES_IN(hcl__command_names));
+    cli->command = (hcl__cli_command)command;
+    for (int i = 0; i < HCL__FLAG_COUNT; i++) {
+        const char *commands = hcl__cli_flags[i].commands;
+        if (cli->values[i] && commands && !strstr(commands, name))
+            hcl__fail_with(&cli->ctx, HCL_BAD_USAGE,
+                           "%s is not an option of '%s'" HCL__HELP
+                           "leave it out, or use a command that takes it: %s",
+                           hcl__cli_flags[i].spelling, name, commands);
+    }
+}
+
+/* 0 if the flag was not given. */
+static long long hcl__flag_number(hcl__cli *cli, hcl__cli_flag flag, long long least,
+                                  long long most) {
+    long long number = 0;
+    if (cli->values[flag] && !hcl__parse_integer(cli->values[flag], least, most, &number))
+        hcl__fail_with(&cli->ctx, HCL_BAD_USAGE,
+                       "%s cannot be '%s'" HCL__HELP "give a whole number from %lld to %lld",
+                       hcl__cli_flags[flag].spelling, cli->values[flag], least, most);
+    return number;
+}
+
+/* Their options are not known here, so this comes before any is read. */
+static void hcl__refuse_reserved_command(hcl__cli *cli) {
+    for (int i = HCL__CLI_IR + 1; cli->command_name && i < HCL__COUNT_OF(hcl__command_names); i++)
+        if (!strcmp(cli->command_name, hcl__command_names[i]))
+            hcl__fail_with(&cli->ctx, HCL_FAILED,
+                           "the command '%s' is unsupported in this version" HCL__HELP
+                           "use emit, run, check or ir",
+                           cli->command_name);
+}
+
+static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
+    HCL__ENTER(&cli->ctx, cli->ctx.status);
+    for (int i = 1; i < argc;) {
+        if (argv[i][0] == '-')
+            i += hcl__read_flag(cli, argv[i], i + 1 < argc ? argv[i + 1] : NULL);
+        else
+            hcl__read_word(cli, argv[i++]);
+        hcl__refuse_reserved_command(cli);
+    }
+    HCL__APPEND(&cli->ctx, cli->params, NULL);
+    if (cli->values[HCL__FLAG_USAGE] || cli->values[HCL__FLAG_VERSION])
+        return HCL_OK;
+    hcl__choose_command(cli);
+    if (cli->values[HCL__FLAG_MODE])
+        cli->run.mode = (hcl_mode)hcl__choose(&cli->ctx, "mode", cli->values[HCL__FLAG_MODE],
+                                              HCL__NAMES_IN(hcl__mode_names));
+    cli->run.seed = (uint64_t)hcl__flag_number(cli, HCL__FLAG_SEED, 0, LLONG_MAX);
+    cli->run.repeat = (int)hcl__flag_number(cli, HCL__FLAG_REPEAT, 1, 1000000);
+    cli->run.threads = (int)hcl__flag_number(cli, HCL__FLAG_THREADS, 1, 4096);
+    return HCL_OK;
+}
+
+#endif

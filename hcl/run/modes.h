@@ -1,0 +1,103 @@
+/* hcl/run/modes.h - runs a design in one of its modes. */
+#ifndef HCL__RUN_MODES_H
+#define HCL__RUN_MODES_H
+
+#include "../base/process.h"
+#include "arrays.h"
+#include "lowered.h"
+#include "project.h"
+
+/* In the order of hcl_mode. */
+static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};
+
+static void hcl__check_run_options(hcl__ctx *ctx, const hcl_run_options *options) {
+    if ((unsigned)options->mode > HCL_HW || options->repeat < 0 || options->threads < 0)
+        hcl__fail_with(ctx, HCL_BAD_USAGE,
+                       "a field of hcl_run_options is out of range" HCL__HELP
+                       "use one of hcl_mode's names, and counts that are not negative");
+    if (options->mode == HCL_CPU)
+        hcl__fail_with(ctx, HCL_FAILED,
+                       "the mode 'cpu' is unsupported in this version" HCL__HELP
+                       "use sim, or sw_emu to run compiled code");
+    if (options->threads)
+        hcl__notice(ctx, (hcl__site){0}, "the number of threads has no effect in the mode '%s'",
+                    hcl__mode_names[options->mode]);
+}
+
+/* Makes all that the mode keeps between runs, so that a run's own memory can be wound back. */
+static void hcl__prepare_mode(hcl_design *design, hcl_mode mode) {
+    hcl__ctx *ctx = &design->ctx;
+    hcl__runner *runner = hcl__runner_of(design);
+    if (mode == HCL_REFERENCE) {
+        if (!runner->reference)
+            runner->reference = hcl__compile_program(ctx, &design->algorithm);
+        return;
+    }
+    const hcl__program *lowered = hcl__lowered(design);
+    if (mode == HCL_SIM && !runner->simulation)
+        runner->simulation = hcl__compile_program(ctx, lowered);
+    hcl__scratch scratch = hcl__open_scratch(ctx);
+    hcl__check_capacity(ctx, lowered, design->target, false);
+    hcl__close_scratch(ctx, scratch);
+}
+
+static int hcl__compare_times(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Each repeat starts from the same inputs, and only the first prints. Returns the median in ms. */
+static double hcl__interpret_repeatedly(hcl_design *design, void *const *arrays,
+                                        const hcl_run_options *options) {
+    hcl__ctx *ctx = &design->ctx;
+    hcl__symbols arguments = design->algorithm.arguments;
+    bool simulates = options->mode == HCL_SIM;
+    int count = options->repeat ? options->repeat : 1;
+    double *times = HCL__NEW(ctx, double, count);
+    void **saved = HCL__NEW(ctx, void *, arguments.count);
+    HCL__EACH(i, arguments)
+        if (count > 1 && arguments.at[i]->is_input && arguments.at[i]->is_output)
+            saved[i] = hcl__copy(ctx, arrays[i], hcl__tensor_bytes(arguments.at[i]));
+    for (int run = 0; run < count; run++) {
+        HCL__EACH(i, arguments)
+            if (saved[i])
+                memcpy(arrays[i], saved[i], hcl__tensor_bytes(arguments.at[i]));
+        hcl__scratch scratch = hcl__open_scratch(ctx);
+        double start = hcl__seconds();
+        hcl__interpret(ctx, simulates ? design->runner->simulation : design->runner->reference,
+                       arrays,
+                       (hcl__eval_options){.seed = options->seed,
+                                           .messages = run ? NULL : options->messages,
+                                           .poison = simulates});
+        times[run] = 1000 * (hcl__seconds() - start);
+        hcl__close_scratch(ctx, scratch);
+    }
+    qsort(times, (size_t)count, sizeof *times, hcl__compare_times);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+}
+
+/* The mode must be prepared. With no file for messages, they are dropped. */
+static double hcl__run_mode(hcl_design *design, void *const *arrays,
+                            const hcl_run_options *options) {
+    if (options->mode == HCL_SIM || options->mode == HCL_REFERENCE)
+        return hcl__interpret_repeatedly(design, arrays, options);
+    return hcl__run_project(design, design->runner->lowered, arrays, options);
+}
+
+hcl_status hcl_run(hcl_design *design, void *const *arrays, const hcl_run_options *options) {
+    HCL__ENTER_DESIGN(design);
+    hcl_run_options chosen = options ? *options : (hcl_run_options){0};
+    chosen.messages = chosen.messages ? chosen.messages : stdout;
+    hcl__check_run_options(ctx, &chosen);
+    hcl__prepare_mode(design, chosen.mode);
+    hcl__scratch scratch = hcl__open_scratch(ctx);
+    hcl__check_arrays(design, arrays);
+    design->runner->median_ms = hcl__run_mode(design, arrays, &chosen);
+    hcl__close_scratch(ctx, scratch);
+    return HCL_OK;
+}
+
+double hcl_median_ms(const hcl_design *design) {
+    return design && design->runner ? design->runner->median_ms : 0;
+}
+
+#endif
