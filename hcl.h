@@ -229,6 +229,10 @@ typedef struct {
 } hcl_run_options;
 
 typedef struct {
+    bool force; /* overwrites files that hcl did not write, or that were edited since */
+} hcl_emit_options;
+
+typedef struct {
     const char *name;
     hcl_type type;
     int rank;
@@ -257,8 +261,9 @@ hcl_argument hcl_argument_at(const hcl_design *design, int index);
 hcl_status hcl_read_data(hcl_design *design, int index, const char *path, void *data);
 hcl_status hcl_write_data(hcl_design *design, int index, const char *path, const void *data);
 
-/* Writes the project into `directory` (NULL: NAME.prj), whole or not at all. */
-hcl_status hcl_emit(hcl_design *design, const char *directory);
+/* Writes the project into `directory` (NULL: NAME.prj), whole or not at all. Files whose text
+ * stays the same are not touched, and other files in the directory are kept. */
+hcl_status hcl_emit(hcl_design *design, const char *directory, const hcl_emit_options *options);
 /* Runs the design on one array per argument; a scalar is an array of one. */
 hcl_status hcl_run(hcl_design *design, void *const *arrays, const hcl_run_options *options);
 /* The median time of the kernel in the last hcl_run. */

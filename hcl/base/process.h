@@ -62,7 +62,7 @@ static char **hcl__environment_with(hcl__ctx *ctx, const char *const *extra) {
     return (char **)all.at;
 }
 
-static bool hcl__redirect(int descriptor, const char *path, int flags) {
+static bool hcl__redirect_descriptor(int descriptor, const char *path, int flags) {
     int opened = open(path, flags, 0666);
     return opened == descriptor ||
            (opened >= 0 && dup2(opened, descriptor) >= 0 && close(opened) == 0);
@@ -72,9 +72,10 @@ static bool hcl__redirect(int descriptor, const char *path, int flags) {
 static _Noreturn void hcl__become_command(const hcl__command *command, char **environment) {
     const int fresh = O_WRONLY | O_CREAT | O_TRUNC;
     environ = environment;
-    if ((command->timeout <= 0 || setpgid(0, 0) == 0) && hcl__redirect(0, "/dev/null", O_RDONLY) &&
-        (!command->log || (hcl__redirect(2, command->log, fresh) && dup2(2, 1) >= 0)) &&
-        (!command->output || hcl__redirect(1, command->output, fresh)) &&
+    if ((command->timeout <= 0 || setpgid(0, 0) == 0) &&
+        hcl__redirect_descriptor(0, "/dev/null", O_RDONLY) &&
+        (!command->log || (hcl__redirect_descriptor(2, command->log, fresh) && dup2(2, 1) >= 0)) &&
+        (!command->output || hcl__redirect_descriptor(1, command->output, fresh)) &&
         (!command->folder || chdir(command->folder) == 0))
         execvp(command->argv[0], (char *const *)command->argv);
     _exit(HCL__NOT_STARTED);

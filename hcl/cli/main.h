@@ -121,7 +121,8 @@ static hcl_status hcl__deliver_outputs(hcl_design *design, const hcl__job *job) 
     hcl__replacements batch = {0};
     HCL__EACH(i, job->outputs) {
         hcl__data_flag flag = job->outputs.at[i];
-        hcl__data data = hcl__data_file(design, flag.argument, flag.path, job->arrays[flag.argument]);
+        hcl__data data =
+            hcl__data_file(design, flag.argument, flag.path, job->arrays[flag.argument]);
         hcl__plan_data_file(&data, &batch);
     }
     hcl__replace_files(ctx, batch);
@@ -161,13 +162,13 @@ static void hcl__emit_and_tell(hcl_design *design, const hcl__cli *cli) {
 
 static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(void *user)) {
     const char *const *values = cli->values;
-    hcl_build_options options = {
-        .params = cli->params.at,
-        .schedule = values[HCL__FLAG_USAGE] ? "none" : values[HCL__FLAG_SCHEDULE],
-        .scheme = values[HCL__FLAG_SCHEME],
-        .platform = values[HCL__FLAG_PLATFORM],
-        .backend = values[HCL__FLAG_BACKEND],
-        .flatten = values[HCL__FLAG_FLATTEN]};
+    hcl_build_options options = {.params = cli->params.at,
+                                 .schedule =
+                                     values[HCL__FLAG_USAGE] ? "none" : values[HCL__FLAG_SCHEDULE],
+                                 .scheme = values[HCL__FLAG_SCHEME],
+                                 .platform = values[HCL__FLAG_PLATFORM],
+                                 .backend = values[HCL__FLAG_BACKEND],
+                                 .flatten = values[HCL__FLAG_FLATTEN]};
     hcl_design *design = hcl_build(name, body, &options);
     if (values[HCL__FLAG_USAGE])
         hcl__describe_design(design);

@@ -32,7 +32,8 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
 /* clang-format on */
 
 #define HCL__FLAG_ENUM(name, spelling, value, commands, meaning) HCL__FLAG_##name,
-#define HCL__FLAG_INFO(name, spelling, value, commands, meaning) {spelling, value, commands, meaning},
+#define HCL__FLAG_INFO(name, spelling, value, commands, meaning) \
+    {spelling, value, commands, meaning},
 
 typedef enum { HCL__FLAGS(HCL__FLAG_ENUM) HCL__FLAG_COUNT } hcl__cli_flag;
 

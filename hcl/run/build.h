@@ -23,7 +23,8 @@ static hcl__strings hcl__platform_names(hcl__ctx *ctx) {
 static hcl__target hcl__choose_target(hcl__ctx *ctx, const hcl_build_options *options) {
     hcl__target target = {.platform = hcl__platforms, .flatten = options->flatten};
     if (options->platform)
-        target.platform += hcl__choose(ctx, "platform", options->platform, hcl__platform_names(ctx));
+        target.platform +=
+            hcl__choose(ctx, "platform", options->platform, hcl__platform_names(ctx));
     target.backend = target.platform->backend;
     if (options->backend)
         target.backend = (hcl__backend)hcl__choose(ctx, "back end", options->backend,
@@ -112,7 +113,8 @@ static hcl_status hcl__accept_algorithm(hcl_design *design) {
     return HCL_OK;
 }
 
-hcl_design *hcl_build(const char *name, void (*body)(void *user), const hcl_build_options *options) {
+hcl_design *hcl_build(const char *name, void (*body)(void *user),
+                      const hcl_build_options *options) {
     static atomic_ullong serials;
     hcl_design *design = calloc(1, sizeof *design);
     if (!design)

@@ -34,7 +34,8 @@ static bool hcl__may_run_on(hcl__ir node, const void *unused) {
         return node->op == HCL__WHILE;
     for (int i = 0; i < 2; i++) {
         hcl__range range = node->kids[i]->range;
-        if (!hcl__range_is_point(range) && !hcl__range_within(range, hcl__range_of(-0x4000, 0x4000)))
+        if (!hcl__range_is_point(range) &&
+            !hcl__range_within(range, hcl__range_of(-0x4000, 0x4000)))
             return true;
     }
     return false;
@@ -76,8 +77,8 @@ static bool hcl__try_reference(hcl__checker *checker) {
     if (!checker->samples_any)
         longjmp(*outer, 1);
     if (!*checker->failure)
-        snprintf(checker->failure, sizeof checker->failure, "%.*s",
-                 (int)strcspn(ctx->error, "\n"), ctx->error);
+        snprintf(checker->failure, sizeof checker->failure, "%.*s", (int)strcspn(ctx->error, "\n"),
+                 ctx->error);
     ctx->status = HCL_OK;
     return false;
 }
@@ -141,7 +142,8 @@ static bool hcl__run_reference_round(hcl__checker *checker) {
     return true;
 }
 
-/* Floats may differ by a fraction of their size, or of 1 if they are smaller; others by one step. */
+/* Floats may differ by a fraction of their size, or of 1 if they are smaller; others by one step.
+ */
 static bool hcl__within_tolerance(hcl__ctx *ctx, hcl_type format, hcl__int a, hcl__int b) {
     if (format.kind != HCL__FLOAT)
         return hcl__int_less(hcl__int_abs(ctx, hcl__int_apply(ctx, a, '-', b)), hcl__int_of(2));
@@ -251,10 +253,11 @@ hcl_status hcl_check(hcl_design *design, void *const *arrays, const hcl_run_opti
         if (repeats || hcl__run_reference_round(&checker))
             hcl__run_checked_round(&checker);
         else if (checker.round == 0)
-            hcl__fail_with(ctx, HCL_FAILED,
-                           "nothing was checked: the reference fails even on small inputs\n  %s" HCL__HELP
-                           "give inputs on which it runs, with --in TENSOR=FILE",
-                           checker.failure);
+            hcl__fail_with(
+                ctx, HCL_FAILED,
+                "nothing was checked: the reference fails even on small inputs\n  %s" HCL__HELP
+                "give inputs on which it runs, with --in TENSOR=FILE",
+                checker.failure);
         else
             hcl__notice(ctx, (hcl__site){0}, "the reference failed, so a round was left out (%s)",
                         hcl__round_name(&checker));

@@ -18,7 +18,8 @@ typedef struct {
     HCL__LIST(hcl__csv_row) rows;
     hcl__strings header; /* the last row above the numbers */
     char separator;
-    const char *decimal_marks[2];  /* a cell that shows a point, or a comma, to be the decimal mark */
+    const char
+        *decimal_marks[2]; /* a cell that shows a point, or a comma, to be the decimal mark */
     const char *doubtful_marks[2]; /* one in which it could part thousands instead */
 } hcl__csv;
 
@@ -45,7 +46,8 @@ static void hcl__csv_lines(hcl__csv *csv, char *next) {
         next += !strncmp(next, "\r\n", 2) ? 2 : *next != '\0';
         *end = '\0';
         for (char *c = text; *c; c++)
-            if (*c == '#' && (c == text || c[-1] == ' ' || c[-1] == '\t') && (c[1] < 'A' || c[1] > 'Z' || c == text))
+            if (*c == '#' && (c == text || c[-1] == ' ' || c[-1] == '\t') &&
+                (c[1] < 'A' || c[1] > 'Z' || c == text))
                 *c = '\0';
         if (text[strspn(text, " \t,;|\"\x1a")])
             HCL__APPEND(csv->data->ctx, csv->rows, (hcl__csv_row){.line = line, .text = text});
@@ -206,8 +208,9 @@ static void hcl__read_csv(const hcl__data *data, hcl__text file) {
     for (int comma = 0; comma < 2; comma++)
         if (csv.doubtful_marks[comma] && !csv.decimal_marks[comma])
             hcl__refuse_file(data,
-                             hcl__format(data->ctx, "%s could have a decimal mark, or one between "
-                                                    "thousands",
+                             hcl__format(data->ctx,
+                                         "%s could have a decimal mark, or one between "
+                                         "thousands",
                                          csv.doubtful_marks[comma]),
                              "leave out marks between thousands, or give the fraction a fourth "
                              "digit");

@@ -35,7 +35,8 @@ static void hcl__refuse_foreign_file(const hcl__data *data, const char *start) {
     for (int i = 0; i < HCL__COUNT_OF(pictures); i++)
         if (!strncmp(start, pictures[i][0], strlen(pictures[i][0])))
             hcl__refuse_file(
-                data, hcl__format(ctx, "this is a %s picture, which hcl cannot read", pictures[i][1]),
+                data,
+                hcl__format(ctx, "this is a %s picture, which hcl cannot read", pictures[i][1]),
                 hcl__format(ctx, "with ImageMagick: convert %s %s",
                             hcl__path_for_shell(ctx, data->path),
                             colour ? "picture.ppm" : "-colorspace Gray picture.pgm"));
@@ -86,7 +87,8 @@ static void hcl__plan_data_file(const hcl__data *data, hcl__replacements *batch)
     hcl__plan_file(data->ctx, batch, data->path, file.chars, file.length);
 }
 
-static hcl__data hcl__data_file(hcl_design *design, int index, const char *path, const void *array) {
+static hcl__data hcl__data_file(hcl_design *design, int index, const char *path,
+                                const void *array) {
     if (index < 0 || index >= design->algorithm.arguments.count)
         hcl__fail_with(&design->ctx, HCL_BAD_USAGE,
                        "there is no argument %d" HCL__HELP "the design has %d, counted from 0",

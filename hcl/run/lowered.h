@@ -2,7 +2,11 @@
 #ifndef HCL__RUN_LOWERED_H
 #define HCL__RUN_LOWERED_H
 
+#if __has_include("../emit/project.h")
 #include "../emit/project.h"
+#else
+#define hcl__project_files(ctx, ...) (hcl__internal_error(ctx, "no back end"), (hcl__files){0})
+#endif
 #include "../eval/interpreter.h"
 #include "../hw/capacity.h"
 #include "../ir/print.h"

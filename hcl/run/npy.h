@@ -191,7 +191,8 @@ static void hcl__npy_load(const hcl__npy_column *column, const char *bytes, void
 static hcl__datum hcl__npy_datum(hcl__ctx *ctx, const hcl__npy_column *column, const char *bytes) {
     uint64_t bits[2] = {0};
     hcl__npy_load(column, bytes, bits);
-    hcl__type type = hcl__scalar_type(column->kind == 'i' ? HCL__INT : HCL__UINT, 8 * (int)column->size);
+    hcl__type type =
+        hcl__scalar_type(column->kind == 'i' ? HCL__INT : HCL__UINT, 8 * (int)column->size);
     if (column->kind == 'b')
         return (hcl__datum){.scaled = hcl__int_of(bits[0] != 0)};
     if (column->kind != 'f')

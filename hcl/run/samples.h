@@ -40,7 +40,8 @@ static double hcl__sample_real(hcl__sampler *sampler, bool single) {
     double greatest = single ? FLT_MAX : DBL_MAX, tiny = single ? FLT_MIN : DBL_MIN;
     double unit = ldexp((double)(hcl__random(&sampler->state) >> 11), -53);
     double sign = hcl__random_below(sampler, 2) ? -1 : 1;
-    const double extremes[] = {0, 1, greatest, tiny, sampler->subnormals ? tiny / 8 : tiny, HUGE_VAL, NAN};
+    const double extremes[] = {0,        1,  greatest, tiny, sampler->subnormals ? tiny / 8 : tiny,
+                               HUGE_VAL, NAN};
     if (sampler->gentleness) {
         int least = hcl__gentle_spans[sampler->gentleness - 1].least;
         return least + unit * (hcl__gentle_spans[sampler->gentleness - 1].most - least);

@@ -150,8 +150,9 @@ static _Noreturn void hcl__refuse_datum(const hcl__data *data, const hcl__leaf *
 
 static void hcl__store_float(const hcl__data *data, const hcl__leaf *leaf, int64_t index,
                              hcl__datum datum) {
-    double real = datum.is_real ? datum.real
-                                : hcl__int_to_float(datum.scaled, datum.fraction, leaf->format.bits);
+    double real = datum.is_real
+                      ? datum.real
+                      : hcl__int_to_float(datum.scaled, datum.fraction, leaf->format.bits);
     double overflow = leaf->format.bits == 32 ? 0x1.ffffffp127 : HUGE_VAL;
     if (fabs(real) >= overflow && !(datum.is_real && isinf(real)))
         hcl__refuse_datum(data, leaf, index, datum, "is outside the range of",
@@ -178,10 +179,11 @@ static void hcl__store_datum(const hcl__data *data, const hcl__leaf *leaf, int64
     if (!format.fixed_point && format.rounding == HCL__DOWN && !hcl__datum_is_whole(ctx, datum))
         hcl__refuse_datum(data, leaf, index, datum, "is not a whole number, but its type is",
                           "round the data, or use hcl_round(type) or a fixed-point type");
-    hcl__int raw = datum.is_real ? hcl__int_of_float(ctx, datum.real, format.fraction,
-                                                     format.rounding, format.bits + 2, true)
-                                 : hcl__int_round(ctx, datum.scaled,
-                                                  datum.fraction - format.fraction, format.rounding);
+    hcl__int raw =
+        datum.is_real
+            ? hcl__int_of_float(ctx, datum.real, format.fraction, format.rounding, format.bits + 2,
+                                true)
+            : hcl__int_round(ctx, datum.scaled, datum.fraction - format.fraction, format.rounding);
     hcl__int held = hcl__int_min(hcl__int_max(raw, leaf->range.lo), leaf->range.hi);
     if (!format.saturates && (hcl__int_compare(raw, held) || (datum.is_real && isnan(datum.real))))
         hcl__refuse_datum(data, leaf, index, datum, "is outside the range of",
