@@ -68,27 +68,27 @@ static hcl__port_copy hcl__plan_port_copy(const hcl__program *program, int index
 }
 
 /* Returns the slots of each parameter. */
-static hcl__slot **hcl__pass_arguments(hcl__machine *machine, void *const *arrays) {
-    const hcl__program *program = &machine->bytecode->program;
-    hcl__slot **held = HCL__NEW(machine->ctx, hcl__slot *, program->ports.count);
-    hcl__slot *next = machine->root.frame + HCL__FIRST_PARAM_SLOT;
+static hcl__slot **hcl__pass_arguments(hcl__vm *vm, void *const *arrays) {
+    const hcl__program *program = &vm->bytecode->program;
+    hcl__slot **held = HCL__NEW(vm->ctx, hcl__slot *, program->ports.count);
+    hcl__slot *next = vm->root.frame + HCL__FIRST_PARAM_SLOT;
     HCL__EACH(i, program->ports) {
         hcl__sym param = hcl__top(program)->params.at[i];
-        int owner = machine->bytecode->port_owners[i];
-        machine->ctx->site = param->site;
+        int owner = vm->bytecode->port_owners[i];
+        vm->ctx->site = param->site;
         if (param->kind == HCL__VALUE_SYMBOL) {
             held[i] = next;
             next += hcl__slots_for(param->type);
         } else {
-            held[i] = owner == i ? HCL__NEW(machine->ctx, hcl__slot, hcl__tensor_slots(param))
-                                 : held[owner];
+            held[i] =
+                owner == i ? HCL__NEW(vm->ctx, hcl__slot, hcl__tensor_slots(param)) : held[owner];
             (next++)->slots = held[i];
         }
         hcl__port_copy copy = hcl__plan_port_copy(program, i, arrays, held[i]);
         if (owner == i && copy.argument->is_input)
             hcl__copy_port(&copy, 0, 0);
-        else if (owner == i && machine->options.poison)
-            hcl__poison_slots(machine, held[i], (uint64_t)hcl__tensor_slots(param), param->type);
+        else if (owner == i && vm->options.poison)
+            hcl__poison_slots(vm, held[i], (uint64_t)hcl__tensor_slots(param), param->type);
     }
     return held;
 }

@@ -9,7 +9,7 @@ typedef struct {
     hcl__operand operand;
     int home;       /* as in hcl__possession */
     bool from_data; /* of a value: it may depend on memory */
-} hcl__residence;
+} hcl__whereabouts;
 
 typedef struct {
     hcl__ctx *ctx;
@@ -18,8 +18,8 @@ typedef struct {
     hcl__map tables;   /* constant tensor -> its slots */
 
     hcl__routine *routine;
-    hcl__map residences; /* by symbol; a later declaration replaces an earlier one */
-    hcl__ints labels;    /* the index of each one's instruction */
+    hcl__map places;  /* by symbol; a later declaration replaces an earlier one */
+    hcl__ints labels; /* the index of each one's instruction */
     int break_label;
 } hcl__assembler;
 
@@ -62,15 +62,15 @@ static hcl__operand hcl__real_operand(hcl__assembler *as, hcl__type type, double
     return operand;
 }
 
-static hcl__residence *hcl__settle(hcl__assembler *as, hcl__sym symbol, hcl__residence residence) {
-    hcl__residence *copy = hcl__copy(as->ctx, &residence, sizeof residence);
-    hcl__put(as->ctx, &as->residences, symbol, copy);
+static hcl__whereabouts *hcl__settle(hcl__assembler *as, hcl__sym symbol, hcl__whereabouts place) {
+    hcl__whereabouts *copy = hcl__copy(as->ctx, &place, sizeof place);
+    hcl__put(as->ctx, &as->places, symbol, copy);
     return copy;
 }
 
 /* A table is converted once, and each function that uses it has a pointer in its image. */
-static const hcl__residence *hcl__residence_of(hcl__assembler *as, hcl__sym symbol) {
-    const hcl__residence *known = hcl__get(&as->residences, symbol);
+static const hcl__whereabouts *hcl__whereabouts_of(hcl__assembler *as, hcl__sym symbol) {
+    const hcl__whereabouts *known = hcl__get(&as->places, symbol);
     if (known)
         return known;
     if (!symbol->table)
@@ -86,7 +86,7 @@ static const hcl__residence *hcl__residence_of(hcl__assembler *as, hcl__sym symb
     }
     int slot = hcl__new_slots(as, 1);
     as->routine->image.at[slot].slots = elements;
-    return hcl__settle(as, symbol, (hcl__residence){.operand = {slot, symbol->type}});
+    return hcl__settle(as, symbol, (hcl__whereabouts){.operand = {slot, symbol->type}});
 }
 
 #define HCL__ASSEMBLE(as, ...) \

@@ -54,8 +54,8 @@ static hcl__task *hcl__awaited_task(hcl__task *task) {
 }
 
 /* A process on a cycle. `search` differs from call to call. */
-static hcl__task *hcl__find_wait_cycle(hcl__machine *machine, uint64_t search) {
-    hcl__task *task = hcl__waiting_within(&machine->root);
+static hcl__task *hcl__find_wait_cycle(hcl__vm *vm, uint64_t search) {
+    hcl__task *task = hcl__waiting_within(&vm->root);
     for (; task->visit != search; task = hcl__awaited_task(task))
         task->visit = search;
     return task;
@@ -84,13 +84,13 @@ static hcl__queue *hcl__smallest_full_queue(hcl__task *first) {
     return smallest;
 }
 
-static _Noreturn void hcl__fail_deadlocked(hcl__machine *machine) {
-    hcl__ctx *ctx = machine->ctx;
-    const char *cycle = hcl__wait_cycle_text(ctx, hcl__find_wait_cycle(machine, 1));
+static _Noreturn void hcl__fail_deadlocked(hcl__vm *vm) {
+    hcl__ctx *ctx = vm->ctx;
+    const char *cycle = hcl__wait_cycle_text(ctx, hcl__find_wait_cycle(vm, 1));
     HCL__LIST(hcl__queue *) grown = {0};
-    machine->options.messages = NULL;
-    for (uint64_t search = 2; !machine->root.ended; search++) {
-        hcl__task *task = hcl__find_wait_cycle(machine, search);
+    vm->options.messages = NULL;
+    for (uint64_t search = 2; !vm->root.ended; search++) {
+        hcl__task *task = hcl__find_wait_cycle(vm, search);
         hcl__queue *queue = hcl__smallest_full_queue(task);
         if (!queue) {
             ctx->site = task->awaited->alloc->site;
@@ -99,8 +99,8 @@ static _Noreturn void hcl__fail_deadlocked(hcl__machine *machine) {
         }
         if (queue->depth++ == queue->alloc->as.memory->depth)
             HCL__APPEND(ctx, grown, queue);
-        hcl__wake_waiting(machine, queue);
-        hcl__run_while_ready(machine);
+        hcl__wake_waiting(vm, queue);
+        hcl__run_while_ready(vm);
     }
     hcl__text cure = {0};
     hcl__site site = ctx->site;

@@ -10,10 +10,10 @@
 
 /* The ranges said that this access lies within its tensor, and it does not. That is harmless if the
  * subscript is poison, since the result is then as undefined as the subscript was. */
-static void hcl__excuse_access(hcl__machine *machine, const hcl__instruction *access) {
-    if (machine->options.poison && access->from_data)
+static void hcl__excuse_access(hcl__vm *vm, const hcl__instruction *access) {
+    if (vm->options.poison && access->from_data)
         return;
-    hcl__ctx *ctx = machine->ctx;
+    hcl__ctx *ctx = vm->ctx;
     ctx->site = access->about.node->site;
     hcl__internal_error(ctx, hcl__format(ctx, "a subscript of %.200s has left its range",
                                          hcl__expr_text(ctx, access->about.node)));
@@ -36,10 +36,9 @@ static void hcl__check_drained(hcl__ctx *ctx, const hcl__queue *queue) {
                                          queue->alloc->symbol->name, queue->count));
 }
 
-static hcl__slot *hcl__enter_call(hcl__machine *machine, hcl__slot *caller,
-                                  const hcl__instruction *call) {
+static hcl__slot *hcl__enter_call(hcl__vm *vm, hcl__slot *caller, const hcl__instruction *call) {
     const hcl__call_plan *plan = call->about.call;
-    hcl__slot *frame = hcl__take_frame(machine, plan->routine);
+    hcl__slot *frame = hcl__take_frame(vm, plan->routine);
     frame[HCL__CALLER_SLOT].slots = caller;
     frame[HCL__CALL_SLOT].call = call;
     HCL__EACH(i, plan->slots)
@@ -47,19 +46,18 @@ static hcl__slot *hcl__enter_call(hcl__machine *machine, hcl__slot *caller,
     return frame;
 }
 
-static hcl__slot *hcl__leave_call(hcl__machine *machine, hcl__slot *frame,
-                                  const hcl__instruction *leave) {
+static hcl__slot *hcl__leave_call(hcl__vm *vm, hcl__slot *frame, const hcl__instruction *leave) {
     hcl__slot *caller = frame[HCL__CALLER_SLOT].slots;
     const hcl__instruction *call = frame[HCL__CALL_SLOT].call;
     for (int i = 0; i < leave->amount; i++)
         caller[call->to + i] = frame[leave->a + i];
-    frame[HCL__CALLER_SLOT].slots = machine->spare_frames[call->about.call->routine];
-    machine->spare_frames[call->about.call->routine] = frame;
+    frame[HCL__CALLER_SLOT].slots = vm->spare_frames[call->about.call->routine];
+    vm->spare_frames[call->about.call->routine] = frame;
     return caller;
 }
 
 /* Pushes or pops the value; or makes the process wait, and returns false. */
-static bool hcl__use_queue(hcl__machine *machine, hcl__task *task, register hcl__queue *queue,
+static bool hcl__use_queue(hcl__vm *vm, hcl__task *task, register hcl__queue *queue,
                            hcl__slot *value, bool pushes) {
     if (queue->count == (pushes ? queue->depth : 0)) {
         task->awaited = queue;
@@ -69,7 +67,7 @@ static bool hcl__use_queue(hcl__machine *machine, hcl__task *task, register hcl_
     }
     for (register int i = 0; i < queue->width; i++) {
         if (pushes && queue->tail - queue->head == queue->capacity)
-            hcl__widen_ring(machine->ctx, queue);
+            hcl__widen_ring(vm->ctx, queue);
         if (pushes)
             queue->ring[queue->tail++ & (queue->capacity - 1)] = value[i];
         else
@@ -77,21 +75,20 @@ static bool hcl__use_queue(hcl__machine *machine, hcl__task *task, register hcl_
     }
     queue->count += pushes ? 1 : -1;
     if (queue->waiting)
-        hcl__wake_waiting(machine, queue);
+        hcl__wake_waiting(vm, queue);
     return true;
 }
 
 /* The instructions that are rare, and go on to the next one. */
-static void hcl__execute_seldom(hcl__machine *machine, hcl__slot *frame,
-                                const hcl__instruction *step) {
-    hcl__ctx *ctx = machine->ctx;
+static void hcl__execute_seldom(hcl__vm *vm, hcl__slot *frame, const hcl__instruction *step) {
+    hcl__ctx *ctx = vm->ctx;
     switch (step->code) {
     case HCL__VM_CHECK_WIDE: hcl__check_wide_subscript(ctx, frame, step); break;
     case HCL__VM_CLEAR: memset(frame[step->c].slots, 0, step->limit * sizeof *frame); break;
     case HCL__VM_CLOSE: hcl__check_drained(ctx, frame[step->c].queue); break;
     case HCL__VM_PRINT:
-        if (machine->options.messages)
-            hcl__say_print(ctx, machine->options.messages, frame, step->about.evidence);
+        if (vm->options.messages)
+            hcl__say_print(ctx, vm->options.messages, frame, step->about.evidence);
         break;
     default: hcl__fail_at_run_time(ctx, step->about.node);
     }
@@ -114,7 +111,7 @@ static void hcl__execute_seldom(hcl__machine *machine, hcl__slot *frame,
 
 /* Runs the process until it waits, ends, or has gone round loops `slice` times. Most generators are
  * built without optimisation, which is why this is one function, with `register` variables. */
-static void hcl__execute(hcl__machine *machine, hcl__task *task, int64_t slice) {
+static void hcl__execute(hcl__vm *vm, hcl__task *task, int64_t slice) {
     register hcl__slot *frame = task->frame;
     register uint64_t offset = 0;
     for (register const hcl__instruction *step = task->next;; step++) {
@@ -183,38 +180,37 @@ static void hcl__execute(hcl__machine *machine, hcl__task *task, int64_t slice) 
             continue;
         case HCL__VM_CHECK:
             if (HCL__VM_A.bits >= step->limit)
-                hcl__fail_subscript(machine->ctx, frame, step);
+                hcl__fail_subscript(vm->ctx, frame, step);
             continue;
         case HCL__VM_LOAD:
             offset = HCL__VM_ELEMENT;
             if (offset < step->limit)
                 HCL__VM_TO = HCL__VM_C.slots[offset];
             else
-                hcl__excuse_access(machine, step);
+                hcl__excuse_access(vm, step);
             continue;
         case HCL__VM_STORE:
             offset = HCL__VM_ELEMENT;
             if (offset < step->limit)
                 HCL__VM_C.slots[offset] = HCL__VM_TO;
             else
-                hcl__excuse_access(machine, step);
+                hcl__excuse_access(vm, step);
             continue;
         case HCL__VM_REFER:
             offset = HCL__VM_ELEMENT;
             if (offset >= step->limit) {
-                hcl__excuse_access(machine, step);
+                hcl__excuse_access(vm, step);
                 offset = 0;
             }
             HCL__VM_TO.slots = HCL__VM_C.slots + offset;
             continue;
         case HCL__VM_POISON:
-            if (machine->options.poison)
-                hcl__poison_slots(machine, HCL__VM_C.slots, step->limit,
-                                  step->about.node->symbol->type);
+            if (vm->options.poison)
+                hcl__poison_slots(vm, HCL__VM_C.slots, step->limit, step->about.node->symbol->type);
             continue;
         case HCL__VM_SPEND:
-            if (machine->spent++ == machine->options.loop_budget && machine->options.loop_budget)
-                hcl__fail_over_budget(machine->ctx, step->about.node, machine->options.loop_budget);
+            if (vm->spent++ == vm->options.loop_budget && vm->options.loop_budget)
+                hcl__fail_over_budget(vm->ctx, step->about.node, vm->options.loop_budget);
             continue;
         case HCL__VM_COUNT:
             if (++HCL__VM_A.integer >= HCL__VM_B.integer)
@@ -225,32 +221,31 @@ static void hcl__execute(hcl__machine *machine, hcl__task *task, int64_t slice) 
             if (--slice)
                 continue;
             step++;
-            hcl__make_ready(machine, task);
+            hcl__make_ready(vm, task);
             break;
         case HCL__VM_CALL:
-            frame = task->frame = hcl__enter_call(machine, frame, step);
-            step = machine->bytecode->routines[step->about.call->routine].code.at;
+            frame = task->frame = hcl__enter_call(vm, frame, step);
+            step = vm->bytecode->routines[step->about.call->routine].code.at;
             continue;
         case HCL__VM_RETURN:
             if (frame[HCL__CALL_SLOT].call) {
-                task->frame = hcl__leave_call(machine, frame, step);
+                task->frame = hcl__leave_call(vm, frame, step);
                 step = frame[HCL__CALL_SLOT].call;
                 frame = task->frame;
                 continue;
             }
             /* fall through */
-        case HCL__VM_END: hcl__end_task(machine, task); break;
+        case HCL__VM_END: hcl__end_task(vm, task); break;
         case HCL__VM_PUSH:
         case HCL__VM_POP:
-            if (hcl__use_queue(machine, task, HCL__VM_C.queue, &HCL__VM_TO,
-                               step->code == HCL__VM_PUSH))
+            if (hcl__use_queue(vm, task, HCL__VM_C.queue, &HCL__VM_TO, step->code == HCL__VM_PUSH))
                 continue;
             break;
         case HCL__VM_FORK:
-            hcl__fork_tasks(machine, task, step);
+            hcl__fork_tasks(vm, task, step);
             step += step->amount;
             break;
-        default: hcl__execute_seldom(machine, frame, step); continue;
+        default: hcl__execute_seldom(vm, frame, step); continue;
         }
         task->next = step;
         return;
@@ -259,14 +254,14 @@ static void hcl__execute(hcl__machine *machine, hcl__task *task, int64_t slice) 
 
 /* Runs until every process has ended or waits. Most slices are short, to interleave finely, and
  * some are long, to let one process get far ahead. */
-static void hcl__run_while_ready(hcl__machine *machine) {
-    while (machine->ready.count) {
-        uint64_t dice = hcl__random(&machine->schedule_seed);
-        int chosen = (int)((dice >> 32) * (uint64_t)machine->ready.count >> 32);
-        hcl__task *task = machine->ready.at[chosen];
-        machine->ready.at[chosen] = machine->ready.at[--machine->ready.count];
+static void hcl__run_while_ready(hcl__vm *vm) {
+    while (vm->ready.count) {
+        uint64_t dice = hcl__random(&vm->schedule_seed);
+        int chosen = (int)((dice >> 32) * (uint64_t)vm->ready.count >> 32);
+        hcl__task *task = vm->ready.at[chosen];
+        vm->ready.at[chosen] = vm->ready.at[--vm->ready.count];
         int length = (int)(dice & 3 ? dice >> 2 & 3 : dice >> 2 & 31);
-        hcl__execute(machine, task, 1 + (int64_t)(dice >> 7 & (((uint64_t)1 << length) - 1)));
+        hcl__execute(vm, task, 1 + (int64_t)(dice >> 7 & (((uint64_t)1 << length) - 1)));
     }
 }
 

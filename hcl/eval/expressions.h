@@ -35,8 +35,8 @@ static hcl__operand hcl__encode_fixed(hcl__assembler *as, hcl__ir expr, hcl__typ
 
 static bool hcl__comes_from_data(hcl__ir node, const void *assembler) {
     const hcl__assembler *as = assembler;
-    const hcl__residence *value =
-        node->op == HCL__VAR ? hcl__get(&as->residences, node->symbol) : NULL;
+    const hcl__whereabouts *value =
+        node->op == HCL__VAR ? hcl__get(&as->places, node->symbol) : NULL;
     return !hcl__is_pure(node) || (value && value->from_data);
 }
 
@@ -44,7 +44,7 @@ static bool hcl__comes_from_data(hcl__ir node, const void *assembler) {
 static void hcl__encode_binding(hcl__assembler *as, hcl__ir node) {
     hcl__operand value = hcl__encode_fixed(as, node->kids[0], node->symbol->type);
     bool from_data = hcl__find(node->kids[0], hcl__comes_from_data, as) != NULL;
-    hcl__settle(as, node->symbol, (hcl__residence){.operand = value, .from_data = from_data});
+    hcl__settle(as, node->symbol, (hcl__whereabouts){.operand = value, .from_data = from_data});
 }
 
 /* Jumps if the truth is `outcome`, and otherwise goes on. */
@@ -199,7 +199,7 @@ static hcl__instruction hcl__encode_access(hcl__assembler *as, hcl__opcode code,
     hcl__instruction access = {.code = code,
                                .a = HCL__ZERO_SLOT,
                                .b = HCL__ZERO_SLOT,
-                               .c = hcl__residence_of(as, tensor)->operand.slot,
+                               .c = hcl__whereabouts_of(as, tensor)->operand.slot,
                                .limit = (uint64_t)stride,
                                .about.node = node};
     bool sure = true;
@@ -221,7 +221,7 @@ static hcl__instruction hcl__encode_access(hcl__assembler *as, hcl__opcode code,
 
 /* The element's own slot, if it is a fixed one of the frame; or else 0. */
 static int hcl__home_of_element(hcl__assembler *as, hcl__instruction access) {
-    int home = hcl__residence_of(as, access.about.node->symbol)->home;
+    int home = hcl__whereabouts_of(as, access.about.node->symbol)->home;
     return home && !access.scale ? home + (int)access.amount : 0;
 }
 
@@ -251,7 +251,7 @@ static hcl__operand hcl__encode_load(hcl__assembler *as, hcl__ir load, hcl__oper
 
 static int hcl__encode_reference(hcl__assembler *as, hcl__ir ref, hcl__sym param) {
     if (!ref->count)
-        return hcl__residence_of(as, ref->symbol)->operand.slot;
+        return hcl__whereabouts_of(as, ref->symbol)->operand.slot;
     bool flat = ref->symbol->rank == 1 && param->rank == 1;
     hcl__instruction refer =
         hcl__encode_access(as, HCL__VM_REFER, ref, flat ? param->dims[0] - 1 : 0);
@@ -301,7 +301,7 @@ static hcl__open_count hcl__encode_loop_start(hcl__assembler *as, hcl__ir loop) 
     if (from_data)
         HCL__ASSEMBLE(as, HCL__VM_SPEND, .about.node = loop);
     hcl__settle(as, loop->symbol,
-                (hcl__residence){.operand = open.counter, .from_data = from_data});
+                (hcl__whereabouts){.operand = open.counter, .from_data = from_data});
     return open;
 }
 
@@ -383,14 +383,14 @@ static hcl__operand hcl__encode_value(hcl__assembler *as, hcl__ir expr, hcl__ope
     switch (expr->op) {
     case HCL__CONST: return hcl__integer_operand(as, expr->range.lo);
     case HCL__REAL: return hcl__real_operand(as, expr->type, expr->as.real);
-    case HCL__VAR: return hcl__residence_of(as, expr->symbol)->operand;
+    case HCL__VAR: return hcl__whereabouts_of(as, expr->symbol)->operand;
     case HCL__LOAD: return hcl__encode_load(as, expr, hint);
     case HCL__CALL: return hcl__encode_call(as, expr, hint);
     case HCL__REDUCE: return hcl__encode_reduction(as, expr);
     case HCL__POP:
         hint = hcl__destination(as, hint, expr->type);
         HCL__ASSEMBLE(as, HCL__VM_POP, .to = hint.slot,
-                      .c = hcl__residence_of(as, expr->symbol)->operand.slot);
+                      .c = hcl__whereabouts_of(as, expr->symbol)->operand.slot);
         return hint;
     case HCL__CAST:
     case HCL__BITCAST:

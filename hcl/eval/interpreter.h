@@ -29,11 +29,11 @@ static bool hcl__try_to_interpret(hcl__ctx *ctx, const hcl__bytecode *bytecode, 
     ctx->on_failure = &on_failure;
     if (setjmp(on_failure))
         return false;
-    hcl__machine *machine = hcl__new_machine(ctx, bytecode, options);
-    hcl__slot **held = hcl__pass_arguments(machine, arrays);
-    hcl__run_while_ready(machine);
-    if (!machine->root.ended)
-        hcl__fail_deadlocked(machine);
+    hcl__vm *vm = hcl__new_vm(ctx, bytecode, options);
+    hcl__slot **held = hcl__pass_arguments(vm, arrays);
+    hcl__run_while_ready(vm);
+    if (!vm->root.ended)
+        hcl__fail_deadlocked(vm);
     hcl__return_results(bytecode, arrays, held);
     return true;
 }

@@ -50,7 +50,7 @@ typedef struct {
     hcl__slot **spare_frames; /* for each routine, linked through HCL__CALLER_SLOT */
     hcl__task root;
     HCL__LIST(hcl__task *) ready;
-} hcl__machine;
+} hcl__vm;
 
 /* A depth of 0 sets no bound. */
 static hcl__queue *hcl__new_queue(hcl__ctx *ctx, hcl__ir alloc) {
@@ -70,14 +70,14 @@ static void hcl__widen_ring(hcl__ctx *ctx, hcl__queue *queue) {
     queue->capacity = capacity;
 }
 
-static hcl__slot *hcl__take_frame(hcl__machine *machine, int index) {
-    hcl__slot *frame = machine->spare_frames[index];
+static hcl__slot *hcl__take_frame(hcl__vm *vm, int index) {
+    hcl__slot *frame = vm->spare_frames[index];
     if (frame) {
-        machine->spare_frames[index] = frame[HCL__CALLER_SLOT].slots;
+        vm->spare_frames[index] = frame[HCL__CALLER_SLOT].slots;
         return frame;
     }
-    hcl__ctx *ctx = machine->ctx;
-    const hcl__routine *routine = &machine->bytecode->routines[index];
+    hcl__ctx *ctx = vm->ctx;
+    const hcl__routine *routine = &vm->bytecode->routines[index];
     frame = hcl__copy(ctx, routine->image.at, (size_t)routine->image.count * sizeof *frame);
     HCL__EACH(i, routine->possessions) {
         hcl__possession owned = routine->possessions.at[i];
@@ -93,55 +93,53 @@ static hcl__slot *hcl__take_frame(hcl__machine *machine, int index) {
     return frame;
 }
 
-static void hcl__poison_slots(hcl__machine *machine, hcl__slot *slots, uint64_t count,
-                              hcl__type type) {
+static void hcl__poison_slots(hcl__vm *vm, hcl__slot *slots, uint64_t count, hcl__type type) {
     for (uint64_t i = 0; i < count; i++)
-        slots[i].bits = hcl__random(&machine->poison_seed);
+        slots[i].bits = hcl__random(&vm->poison_seed);
     for (uint64_t i = 0, width = (uint64_t)hcl__slots_for(type); i < count; i += width)
         hcl__wrap_slots(slots + i, type);
 }
 
 /* ---- Scheduling ---- */
 
-static void hcl__make_ready(hcl__machine *machine, hcl__task *task) {
-    if (machine->ready.count < machine->ready.capacity)
-        machine->ready.at[machine->ready.count++] = task;
+static void hcl__make_ready(hcl__vm *vm, hcl__task *task) {
+    if (vm->ready.count < vm->ready.capacity)
+        vm->ready.at[vm->ready.count++] = task;
     else
-        HCL__APPEND(machine->ctx, machine->ready, task);
+        HCL__APPEND(vm->ctx, vm->ready, task);
 }
 
-static void hcl__wake_waiting(hcl__machine *machine, hcl__queue *queue) {
+static void hcl__wake_waiting(hcl__vm *vm, hcl__queue *queue) {
     for (hcl__task *task = queue->waiting; task; task = task->also_waiting) {
         task->awaited = NULL;
-        hcl__make_ready(machine, task);
+        hcl__make_ready(vm, task);
     }
     queue->waiting = NULL;
 }
 
 /* The root process is ready to run the top function, once its parameters are filled. */
-static hcl__machine *hcl__new_machine(hcl__ctx *ctx, const hcl__bytecode *bytecode,
-                                      hcl__eval_options options) {
+static hcl__vm *hcl__new_vm(hcl__ctx *ctx, const hcl__bytecode *bytecode,
+                            hcl__eval_options options) {
     int top = bytecode->program.functions.count - 1;
-    hcl__machine *machine = HCL__NEW(ctx, hcl__machine, 1);
+    hcl__vm *vm = HCL__NEW(ctx, hcl__vm, 1);
     hcl__task_plan *plan = HCL__NEW(ctx, hcl__task_plan, 1);
     plan->name = bytecode->routines[top].symbol->name;
-    *machine = (hcl__machine){.ctx = ctx,
-                              .bytecode = bytecode,
-                              .options = options,
-                              .schedule_seed = options.seed,
-                              .poison_seed = ~options.seed,
-                              .spare_frames = HCL__NEW(ctx, hcl__slot *, top + 1),
-                              .root = {.plan = plan, .next = bytecode->routines[top].code.at}};
-    machine->root.frame = hcl__take_frame(machine, top);
-    hcl__make_ready(machine, &machine->root);
-    return machine;
+    *vm = (hcl__vm){.ctx = ctx,
+                    .bytecode = bytecode,
+                    .options = options,
+                    .schedule_seed = options.seed,
+                    .poison_seed = ~options.seed,
+                    .spare_frames = HCL__NEW(ctx, hcl__slot *, top + 1),
+                    .root = {.plan = plan, .next = bytecode->routines[top].code.at}};
+    vm->root.frame = hcl__take_frame(vm, top);
+    hcl__make_ready(vm, &vm->root);
+    return vm;
 }
 
-static void hcl__fork_tasks(hcl__machine *machine, hcl__task *parent,
-                            const hcl__instruction *fork) {
+static void hcl__fork_tasks(hcl__vm *vm, hcl__task *parent, const hcl__instruction *fork) {
     hcl__slot *frame = parent->frame;
     if (!frame[fork->c].tasks)
-        frame[fork->c].tasks = HCL__NEW(machine->ctx, hcl__task, fork->limit);
+        frame[fork->c].tasks = HCL__NEW(vm->ctx, hcl__task, fork->limit);
     parent->children = frame[fork->c].tasks;
     parent->live_children = (int)fork->limit;
     for (int i = 0; i < parent->live_children; i++) {
@@ -149,14 +147,14 @@ static void hcl__fork_tasks(hcl__machine *machine, hcl__task *parent,
         hcl__task *task = &parent->children[i];
         *task = (hcl__task){.plan = plan, .next = fork + plan->start, frame, parent};
         HCL__EACH(j, plan->channels)
-            HCL__APPEND(machine->ctx, frame[plan->channels.at[j]].queue->users, task);
-        hcl__make_ready(machine, task);
+            HCL__APPEND(vm->ctx, frame[plan->channels.at[j]].queue->users, task);
+        hcl__make_ready(vm, task);
     }
     if (!parent->live_children)
-        hcl__make_ready(machine, parent);
+        hcl__make_ready(vm, parent);
 }
 
-static void hcl__end_task(hcl__machine *machine, hcl__task *task) {
+static void hcl__end_task(hcl__vm *vm, hcl__task *task) {
     task->ended = true;
     HCL__EACH(i, task->plan->channels) {
         hcl__queue *queue = task->frame[task->plan->channels.at[i]].queue;
@@ -167,7 +165,7 @@ static void hcl__end_task(hcl__machine *machine, hcl__task *task) {
         queue->users.count = kept;
     }
     if (task->parent && !--task->parent->live_children)
-        hcl__make_ready(machine, task->parent);
+        hcl__make_ready(vm, task->parent);
 }
 
 #endif

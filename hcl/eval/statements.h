@@ -12,7 +12,7 @@ static void hcl__encode_block(hcl__assembler *as, hcl__ir block);
 
 /* A CLEAR or a POISON. */
 static void hcl__encode_fill(hcl__assembler *as, hcl__opcode code, hcl__ir node) {
-    const hcl__residence *tensor = hcl__residence_of(as, node->symbol);
+    const hcl__whereabouts *tensor = hcl__whereabouts_of(as, node->symbol);
     int64_t slots = hcl__tensor_slots(node->symbol);
     if (code == HCL__VM_CLEAR && tensor->home && slots == 1)
         HCL__ASSEMBLE(as, HCL__VM_MOVE, .to = tensor->home, .a = HCL__ZERO_SLOT);
@@ -32,7 +32,7 @@ static void hcl__encode_alloc(hcl__assembler *as, hcl__ir alloc) {
             owned.home = hcl__new_slots(as, hcl__tensor_slots(symbol));
         HCL__APPEND(as->ctx, as->routine->possessions, owned);
         hcl__settle(as, symbol,
-                    (hcl__residence){.operand = {owned.slot, symbol->type}, .home = owned.home});
+                    (hcl__whereabouts){.operand = {owned.slot, symbol->type}, .home = owned.home});
     }
     if (is_tensor)
         hcl__encode_fill(as, HCL__VM_POISON, alloc);
@@ -104,7 +104,7 @@ static void hcl__encode_par(hcl__assembler *as, hcl__ir par) {
         HCL__EACH(j, uses)
             if (uses.at[j].symbol->kind == HCL__CHANNEL_SYMBOL)
                 HCL__APPEND(as->ctx, plans[i].channels,
-                            hcl__residence_of(as, uses.at[j].symbol)->operand.slot);
+                            hcl__whereabouts_of(as, uses.at[j].symbol)->operand.slot);
         hcl__encode_block(as, hcl__last(par->kids[i]));
         HCL__ASSEMBLE(as, HCL__VM_END);
     }
@@ -135,7 +135,7 @@ static void hcl__encode_statement(hcl__assembler *as, hcl__ir node) {
     case HCL__PUSH: {
         int value = hcl__encode_as(as, node->kids[0], node->symbol->type).slot;
         HCL__ASSEMBLE(as, HCL__VM_PUSH, .to = value,
-                      .c = hcl__residence_of(as, node->symbol)->operand.slot);
+                      .c = hcl__whereabouts_of(as, node->symbol)->operand.slot);
         break;
     }
     case HCL__RETURN: {
@@ -156,21 +156,21 @@ static void hcl__encode_block(hcl__assembler *as, hcl__ir block) {
     for (int i = 0; i < count; i++)
         if (statements[i]->op == HCL__ALLOC && statements[i]->symbol->kind == HCL__CHANNEL_SYMBOL)
             HCL__ASSEMBLE(as, HCL__VM_CLOSE,
-                          .c = hcl__residence_of(as, statements[i]->symbol)->operand.slot);
+                          .c = hcl__whereabouts_of(as, statements[i]->symbol)->operand.slot);
 }
 
 static void hcl__encode_function(hcl__assembler *as, int index) {
     const hcl__function *function = &as->bytecode->program.functions.at[index];
     as->routine = &as->bytecode->routines[index];
     as->routine->symbol = function->symbol;
-    as->residences = (hcl__map){0};
+    as->places = (hcl__map){0};
     as->labels.count = 0;
     hcl__new_slots(as, HCL__FIRST_PARAM_SLOT);
     HCL__EACH(i, function->params) {
         hcl__sym param = function->params.at[i];
         int slots = param->kind == HCL__VALUE_SYMBOL ? hcl__slots_for(param->type) : 1;
         hcl__operand operand = {hcl__new_slots(as, slots), param->type};
-        hcl__settle(as, param, (hcl__residence){.operand = operand, .from_data = true});
+        hcl__settle(as, param, (hcl__whereabouts){.operand = operand, .from_data = true});
     }
     HCL__ASSEMBLE(as, HCL__VM_MOVE); /* a call lands here and steps past it */
     hcl__encode_block(as, function->body);
