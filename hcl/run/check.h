@@ -234,7 +234,7 @@ static void hcl__start_checker(hcl__checker *checker) {
     checker->approximate = checker->options.mode > HCL_REFERENCE &&
                            hcl__program_has(&design->algorithm, hcl__is_approximated);
     if (checker->samples_any && hcl__program_has(&design->algorithm, hcl__may_run_on))
-        checker->loop_budget = 0x100000 + 0x400 * elements;
+        checker->loop_budget = 0x100000 + 0x100 * elements;
 }
 
 hcl_status hcl_check(hcl_design *design, void *const *arrays, const hcl_run_options *options) {

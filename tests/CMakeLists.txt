@@ -1,0 +1,63 @@
+# Units run under the sanitizers. Each Python file runs twice: against the optimised library, and,
+# with the label "sanitized", against one built with them.
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_library(CMOCKA cmocka REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Werror -DHCL__WARN_OF_SHADOWS)
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+# A finding must not look like a refusal, whose exit status is 1.
+set(sanitizer_options ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+                      UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
+
+set_target_properties(hcl_prebuilt PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF EXCLUDE_FROM_ALL OFF)
+target_compile_options(hcl_prebuilt PRIVATE ${warnings} -O2)
+
+add_library(hcl_sanitized STATIC ${HCL_IMPLEMENTATION_SOURCE})
+target_link_libraries(hcl_sanitized PUBLIC hcl::hcl)
+target_compile_options(hcl_sanitized PRIVATE ${warnings} ${sanitizers} -g1
+                                             -DHCL__SEPARATE_ALLOCATIONS)
+
+file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/generators/*.c)
+foreach(source IN LISTS generators)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE hcl::prebuilt)
+    target_compile_options(${name} PRIVATE ${warnings})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+
+file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS units)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE hcl::hcl ${CMOCKA} ${sanitizers})
+    # A unit uses only some of the functions in the headers that it includes.
+    target_compile_options(${name} PRIVATE ${warnings} -Wno-unused-function ${sanitizers} -g1
+                                           -DHCL__SEPARATE_ALLOCATIONS)
+    add_test(NAME unit/${name} COMMAND ${name})
+    set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${sanitizer_options}" LABELS unit)
+endforeach()
+
+function(hcl_add_python_test label script library flags)
+    cmake_path(GET script STEM name)
+    add_test(NAME ${label}/${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+             COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${script})
+    list(JOIN flags " " flags)
+    set(environment ${sanitizer_options} HCL_TEST_CC=${CMAKE_C_COMPILER} "HCL_TEST_FLAGS=${flags}"
+                    HCL_TEST_IMPLEMENTATION=$<TARGET_FILE:${library}>
+                    HCL_TEST_CACHE=${PROJECT_BINARY_DIR}/cache)
+    set_tests_properties(${label}/${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${label}
+                                                     TIMEOUT 900)
+endfunction()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+    hcl_add_python_test(optimised ${script} hcl_prebuilt "")
+    # This one builds the library in its own ways.
+    if(NOT script MATCHES "/test_headers.py$")
+        hcl_add_python_test(sanitized ${script} hcl_sanitized "${sanitizers}")
+    endif()
+endforeach()

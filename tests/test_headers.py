@@ -1,0 +1,105 @@
+"""The library as a guest in other people's programs, and the order of its layers."""
+
+import re
+
+import pytest
+
+import support
+from support import ROOT
+
+LAYERS = ["base", "ir", "target", "analysis", "eval", "front", "schedule", "hw", "pass", "emit"]
+LAYERS += ["run", "cli"]
+HEADERS = sorted((ROOT / "hcl").glob("*/*.h"))
+COMPILERS = ["gcc", "clang"]
+STRICT = [*support.WARNINGS, f"-I{ROOT}"]
+
+
+def includes(header):
+    names = re.findall(r'^#include "(.*)"', header.read_text(), re.MULTILINE)
+    return [(header.parent / name).resolve() for name in names]
+
+
+def test_a_header_includes_only_its_own_and_earlier_layers():
+    upward = [
+        f"{header} includes {included}"
+        for header in HEADERS
+        for included in includes(header)
+        if included.parent != ROOT
+        and LAYERS.index(included.relative_to(ROOT / "hcl").parts[0])
+        > LAYERS.index(header.parent.name)
+    ]
+    assert not upward
+
+
+def test_every_header_is_part_of_the_library():
+    reached, waiting = set(), [ROOT / "hcl.h"]
+    while waiting:
+        header = waiting.pop()
+        if header not in reached:
+            reached.add(header)
+            waiting += includes(header)
+    assert not set(HEADERS) - reached
+
+
+def test_every_header_compiles_alone():
+    options = ["-Wno-unused-function", "-Wno-unused-const-variable", "-fsyntax-only", "-xc"]
+    support.succeed(support.need_tool("gcc"), *STRICT, *options, *HEADERS)
+
+
+def test_the_library_exports_only_what_its_header_declares():
+    listing = support.succeed("nm", "-g", "--defined-only", support.implementation()).stdout
+    exported = set(re.findall(r"^[0-9a-f]+ \w (\w+)$", listing, re.MULTILINE))
+    assert "hcl_build" in exported
+    assert not exported - set(re.findall(r"\b(hcl_\w+)\(", (ROOT / "hcl.h").read_text()))
+
+
+FIRST_LINES = {
+    "stdio": "#include <stdio.h>",
+    "gnu": "#define _GNU_SOURCE\n#include <unistd.h>\n#include <signal.h>",
+    "maths": "#include <complex.h>\n#include <tgmath.h>\n#include <iso646.h>",
+    "macros": "#define min(a, b) 0\n#define max(a, b) 0\n"
+    + "".join(f"#define {name} 64\n" for name in [*"ABCDHKMNTWY", "SIZE", "WIDTH", "MAX"]),
+    "globals": "int count, name, data, node, size, i;",
+}
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("first", FIRST_LINES)
+def test_the_library_compiles_after(first, compiler):
+    source = f"{FIRST_LINES[first]}\n{support.PRELUDE}"
+    support.succeed(support.need_tool(compiler), *STRICT, "-fsyntax-only", "-xc", "-", input=source)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_interface_can_be_included_from_cpp(compiler):
+    options = ["-Wall", "-Wextra", "-Werror", f"-I{ROOT}", "-fsyntax-only", "-xc++", "-"]
+    source = '#include "hcl.h"\nint f() { return hcl_argument_count(nullptr); }'
+    support.succeed(support.need_tool(compiler), *options, input=source)
+
+
+def test_gcc_and_clang_build_generators_that_emit_the_same_bytes(tmp_path):
+    projects = []
+    for compiler, level in zip(COMPILERS, ["-O0", "-O2"], strict=True):
+        build = [support.need_tool(compiler), *STRICT, level, "-DHCL__WARN_OF_SHADOWS"]
+        folder = tmp_path / compiler
+        folder.mkdir()
+        support.succeed(*build, "-xc", "-c", "-", "-o", folder / "hcl.o", input=support.PRELUDE)
+        for source in sorted((ROOT / "generators").glob("*.c")):
+            program = folder / source.stem
+            support.succeed(*build, "-DHCL_PREBUILT", source, folder / "hcl.o", "-lm", "-o", program)
+            schedule = [] if source.stem == "edges" else ["--schedule", "none"]
+            sizes = ["H=16", "W=16"] if source.stem == "bayer" else []
+            support.succeed(program, *schedule, *sizes, cwd=folder)
+        projects.append({p.relative_to(folder): p.read_text() for p in folder.glob("*.prj/*")})
+    assert projects[0] and projects[0] == projects[1]
+
+
+def test_the_readme_builds_its_generator_from_one_file_and_runs_it(tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    (tmp_path / "blur.c").write_text(re.search(r"```c\n(.*?)```", readme, re.DOTALL)[1])
+    command = re.search(r"^cc .*generators/edges.c.*$", readme, re.MULTILINE)[0]
+    for name in ["hcl.h", "hcl", "generators"]:
+        (tmp_path / name).symlink_to(ROOT / name)
+    support.succeed("sh", "-c", command, cwd=tmp_path)
+    assert "hls::stream" in (tmp_path / "edges.prj" / "kernel.cpp").read_text()
+    support.Generator((tmp_path / "blur.c").read_text()).check("sim", "H=9", "W=12")

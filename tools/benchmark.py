@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Measures how fast hcl builds, emits and simulates. Run it on a quiet machine.
+
+Each row has its target, and the exit status is 1 if one is missed. Needs only a C compiler.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+EDGES = ROOT / "generators" / "edges.c"
+CHAIN = ROOT / "tools" / "chain.c"
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    value: float
+    unit: str
+    target: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        return self.target is not None and self.value > self.target
+
+    def __str__(self) -> str:
+        verdict = "" if self.target is None else f"at most {self.target:g} {self.unit}"
+        line = f"{self.what:<52}{self.value:>9.2f} {self.unit:<4}{verdict}"
+        return line + ("  MISSED" if self.missed else "")
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    compiler: str
+    repeats: int
+
+    def run(self, *argv: str | Path) -> str:
+        done = subprocess.run(argv, cwd=self.folder, capture_output=True, text=True, check=False)
+        if done.returncode:
+            sys.exit(f"{' '.join(map(str, argv))} failed:\n{done.stderr}")
+        return done.stdout
+
+    def seconds(self, *argv: str | Path) -> float:
+        start = time.perf_counter()
+        self.run(*argv)
+        return time.perf_counter() - start
+
+    def median(self, *argv: str | Path) -> float:
+        return statistics.median(self.seconds(*argv) for _ in range(self.repeats))
+
+    def cc(self, output: str, *words: str | Path) -> list[str | Path]:
+        return [self.compiler, "-std=c11", f"-I{ROOT}", *words, "-o", output]
+
+    def emit(self, program: str, *words: str) -> float:
+        """Milliseconds for the whole process, each time into a new folder."""
+        folders = [tempfile.mkdtemp(dir=self.folder) for _ in range(3 * self.repeats)]
+        times = [self.seconds(program, "emit", *words, "-o", folder) for folder in folders]
+        return 1000 * statistics.median(times)
+
+    def peak_memory(self, *words: str) -> float:
+        """Megabytes, as the chain generator itself reports them."""
+        output = self.run("./chain", "emit", *words, "-o", tempfile.mkdtemp(dir=self.folder))
+        return int(output.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def builds(bench: Bench) -> Iterator[Row]:
+    yield Row("build edges.c alone", bench.median(*bench.cc("plain", EDGES, "-lm")), "s", 3)
+    bench.run(*bench.cc("hcl.o", "-O2", "-DHCL_IMPLEMENTATION", "-xc", "-c", ROOT / "hcl.h"))
+    prebuilt = bench.median(*bench.cc("edges", "-DHCL_PREBUILT", EDGES, "hcl.o", "-lm"))
+    yield Row("build edges.c against the prebuilt library", prebuilt, "s", 0.3)
+    bench.run(*bench.cc("chain", "-DHCL_PREBUILT", CHAIN, "hcl.o", "-lm"))
+
+
+def edges(bench: Bench) -> Iterator[Row]:
+    yield Row("edges emit, unoptimised", bench.emit("./plain"), "ms")
+    usual, large = bench.emit("./edges"), bench.emit("./edges", "H=4320", "W=7680")
+    yield Row("edges emit", usual, "ms", 10)
+    yield Row("edges emit at 8K, against the default size", large / usual, "x", 2)
+    yield Row("edges, 1080p through sim", bench.median("./edges", "run", "H=1080", "W=1920"), "s", 5)
+
+
+def chains(bench: Bench) -> Iterator[Row]:
+    for schedule, label in [("none", "unscheduled"), ("streamed", "streamed")]:
+        few, many = (["--schedule", schedule, f"STAGES={count}"] for count in (100, 1000))
+        for what, unit, small, large in [
+            ("time", "ms", bench.emit("./chain", *few), bench.emit("./chain", *many)),
+            ("memory", "MB", bench.peak_memory(*few), bench.peak_memory(*many)),
+        ]:
+            yield Row(f"1000 {label} stages, {what}", large, unit)
+            yield Row(f"1000 {label} stages, {what} against 100", large / small, "x", 15)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cc", default=os.environ.get("CC", "cc"), help="the C compiler")
+    parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    options = parser.parse_args()
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), options.cc, options.repeats)
+        for group in (builds, edges, chains):
+            for row in group(bench):
+                print(row, flush=True)
+                missed = missed or row.missed
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
