@@ -4,9 +4,12 @@
 
 #include "../ir/verify.h"
 #include "clears.h"
+#include "flatten.h"
 #include "loops.h"
 #include "lowering.h"
 #include "narrow.h"
+#include "outline.h"
+#include "ports.h"
 #include "reductions.h"
 #include "simplify.h"
 #include "unroll.h"
@@ -52,11 +55,11 @@ static const struct {
 
     {"narrow", hcl__narrow_program},
 
-    /* {"ports", hcl__assign_ports}, */
+    {"ports", hcl__assign_ports},
 
-    /* {"outline", hcl__outline_processes}, */
+    {"outline", hcl__outline_processes},
 
-    /* {"flatten", hcl__flatten_arrays}, */
+    {"flatten", hcl__flatten_arrays},
 };
 
 /* The index of the named pass. */
