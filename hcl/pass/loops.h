@@ -6,7 +6,9 @@
 
 #include "../schedule/draft.h"
 #include "../schedule/inline.h"
+#include "../schedule/parallel.h"
 #include "../schedule/pipeline.h"
+#include "../schedule/tile.h"
 #include "lowering.h"
 
 typedef void hcl__primitive(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request);
@@ -14,7 +16,12 @@ typedef void hcl__primitive(hcl__ctx *ctx, hcl__draft *draft, hcl__request *requ
 /* NULL for a request that a later pass carries out. */
 static hcl__primitive *hcl__primitive_for(hcl__request_kind kind) {
     switch (kind) {
-        /* case HCL__ASK_SPLIT: return hcl__apply_split; */
+    case HCL__ASK_SPLIT: return hcl__apply_split;
+    case HCL__ASK_TILE: return hcl__apply_tile;
+    case HCL__ASK_REORDER: return hcl__apply_reorder;
+    case HCL__ASK_FUSE: return hcl__apply_fuse;
+    case HCL__ASK_PARALLEL: return hcl__apply_parallel;
+    case HCL__ASK_REASSOCIATE: return hcl__apply_reassociate;
 
     case HCL__ASK_UNROLL: return hcl__apply_unroll;
     case HCL__ASK_PIPELINE: return hcl__apply_pipeline;
@@ -37,6 +44,7 @@ static void hcl__apply_loop_requests(hcl__ctx *ctx, hcl__draft *draft, hcl__requ
         if (apply)
             apply(ctx, draft, requests.at[i]);
     }
+    hcl__check_parallel(ctx, draft, requests);
 }
 
 /* The stage that fills or empties a buffer does not exist until the buffer is made. */

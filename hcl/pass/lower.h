@@ -12,6 +12,7 @@
 #include "ports.h"
 #include "reductions.h"
 #include "simplify.h"
+#include "units.h"
 #include "unroll.h"
 
 /* Leaves the algorithm as written, so that `ir --after` can show it. */
@@ -38,6 +39,8 @@ static const struct {
     {"clears", hcl__lower_clears},
 
     /* {"overlap", hcl__overlap_iterations}, */
+
+    {"units", hcl__replicate_units},
 
     {"unroll", hcl__unroll_loops},
 

@@ -10,6 +10,7 @@
 
 #include "../analysis/affine.h"
 #include "../analysis/prove.h"
+#include "../schedule/fuse.h"
 #include "../schedule/inline_calls.h"
 #include "../schedule/joined.h"
 #include "../schedule/unroll.h"
@@ -116,15 +117,6 @@ static hcl__ir hcl__iteration_at(hcl__ctx *ctx, hcl__ir loop, hcl__ir value) {
     return hcl__instantiate(ctx, hcl__last(loop), loop->symbol, hcl__tidy(ctx, value));
 }
 
-/* Names the bounds of a FOR that read memory, since its copies test them again and again. */
-static hcl__ir hcl__with_pure_bounds(hcl__ctx *ctx, hcl__nodes *block, hcl__ir loop) {
-    for (int end = HCL__LO; end <= HCL__HI; end++) {
-        const char *name = hcl__format(ctx, "%s_%s", loop->symbol->name, end ? "end" : "start");
-        loop = hcl__with_kid(ctx, loop, end, hcl__evaluate_once(ctx, block, name, loop->kids[end]));
-    }
-    return loop;
-}
-
 /* The counter takes no values but `first` and the `count` - 1 after it. */
 typedef struct {
     hcl__ir first;
@@ -165,7 +157,7 @@ static hcl__ir hcl__unroll_completely(hcl__ctx *ctx, const hcl__unroller *u, hcl
                            "bound it, as in min(n, 16)");
     hcl__unroller inner = hcl__count_copies(ctx, *u, loop, values.count);
     bool from_start = values.first == loop->kids[HCL__LO];
-    loop = hcl__with_pure_bounds(ctx, &block, loop);
+    loop = hcl__hold_bounds(ctx, loop, &block);
     hcl__symbol *running = NULL;
     if (hcl__last(loop)->traits & HCL__BREAKS) {
         const char *name = hcl__format(ctx, "%s_running", loop->symbol->name);
@@ -189,7 +181,7 @@ static hcl__ir hcl__unroll_completely(hcl__ctx *ctx, const hcl__unroller *u, hcl
 /* The copies that a last, partial round lacks stand under guards: a pipeline stays one loop. */
 static hcl__ir hcl__unroll_by_factor(hcl__ctx *ctx, hcl__nodes *before, hcl__ir loop,
                                      int64_t factor) {
-    loop = hcl__with_pure_bounds(ctx, before, loop);
+    loop = hcl__hold_bounds(ctx, loop, before);
     hcl__ir lo = loop->kids[HCL__LO], zero = hcl__const(ctx, 0);
     hcl__ir trips = hcl__tidy(ctx, hcl__binary(ctx, HCL__SUB, loop->kids[HCL__HI], lo));
     hcl__ir rounds =
