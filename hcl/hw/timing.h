@@ -40,7 +40,7 @@ typedef struct {
     hcl__map values;      /* value symbol -> the operation that gives it */
     hcl__map cells;       /* tensor -> hcl__timed_cells */
     hcl__symbols written; /* in order of first store */
-    hcl__ints exits;      /* the breaks and returns */
+    hcl__ints exits;      /* the breaks, returns and tests of while loops */
     int64_t depth;
 } hcl__timing;
 
@@ -193,6 +193,8 @@ static int hcl__time_node(hcl__timing *t, hcl__ir node, const hcl__facts *facts,
             hcl__wait_for(t, both, guard);
             hcl__wait_for(t, both, operands[0]);
             guard = both;
+            if (node->op == HCL__WHILE)
+                HCL__APPEND(t->ctx, t->exits, both);
         }
     }
     bool acts = node->op == HCL__STORE || node->op == HCL__PUSH || node->op == HCL__POP ||

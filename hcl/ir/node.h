@@ -141,11 +141,12 @@ typedef struct {
     bool reduces;     /* it was the axis of a reduction */
     bool joined;      /* it is one more counter of the loop around it */
     bool pipelined;
-    int64_t ii;      /* 0 if none was stated */
-    int64_t unroll;  /* a factor, or HCL__COMPLETELY */
-    int64_t units;   /* hcl_parallel's factor, or HCL__COMPLETELY if it gave none */
-    bool overlapped; /* each process of its DATAFLOW body may run an iteration ahead of its readers
-                      */
+    int64_t ii;       /* 0 if none was stated */
+    int64_t interval; /* what the pass "intervals" expects of a pipeline: `ii`, or else the least */
+    int64_t unroll;   /* a factor, or HCL__COMPLETELY */
+    int64_t units;    /* hcl_parallel's factor, or HCL__COMPLETELY if it gave none */
+    bool overlapped;  /* each process of its DATAFLOW body may run an iteration ahead of its readers
+                       */
 } hcl__loop;
 
 typedef enum { HCL__WHOLE, HCL__COMPLETE, HCL__CYCLIC, HCL__BLOCK } hcl__banking;

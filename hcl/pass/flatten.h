@@ -9,6 +9,7 @@
 #define HCL__PASS_FLATTEN_H
 
 #include "../analysis/affine.h"
+#include "../hw/homes.h"
 #include "lowering.h"
 
 typedef struct {
@@ -21,21 +22,13 @@ typedef struct {
     hcl__map passed; /* the tensors that some call is given */
 } hcl__flattener;
 
-static int64_t hcl__banks_along(hcl__sym tensor, const hcl__memory *memory, int d) {
-    if (memory->dims[d].kind == HCL__WHOLE)
-        return 1;
-    if (memory->dims[d].kind == HCL__COMPLETE)
-        return tensor->dims[d];
-    return hcl__min64(memory->dims[d].banks, tensor->dims[d]);
-}
-
 /* Whether the banks are those of a BLOCK or CYCLIC partition of the row-major order: from the
  * first or last dimension on, complete ones, then one that divides evenly, then whole ones. */
 static bool hcl__banks_survive_as(hcl__sym tensor, const hcl__memory *memory, hcl__banking kind) {
     bool ended = false;
     for (int i = 0; i < tensor->rank; i++) {
         int d = kind == HCL__BLOCK ? i : tensor->rank - 1 - i;
-        int64_t banks = hcl__banks_along(tensor, memory, d), extent = tensor->dims[d];
+        int64_t banks = hcl__banks_along(memory, d), extent = tensor->dims[d];
         if (banks > 1 &&
             (ended || extent % banks || (banks < extent && memory->dims[d].kind != kind)))
             return false;
@@ -60,7 +53,7 @@ static hcl__ir hcl__flatten_allocation(hcl__ctx *ctx, hcl__flattener *f, hcl__ir
     const hcl__memory *old = alloc->as.memory;
     int64_t count = hcl__element_count(tensor), banks = 1, padded = 1;
     for (int d = 0; d < tensor->rank; d++) {
-        int64_t along = hcl__banks_along(tensor, old, d);
+        int64_t along = hcl__banks_along(old, d);
         banks *= along;
         padded *= hcl__ceil_div(tensor->dims[d], along) * along;
     }
@@ -104,7 +97,7 @@ static hcl__ir hcl__interleaved_subscript(hcl__ctx *ctx, hcl__ir access,
     hcl__ir zero = hcl__const(ctx, 0), place = zero, bank = zero;
     int64_t all_banks = 1;
     for (int d = 0; d < access->symbol->rank; d++) {
-        int64_t banks = hcl__banks_along(access->symbol, memory, d);
+        int64_t banks = hcl__banks_along(memory, d);
         int64_t size = hcl__ceil_div(access->symbol->dims[d], banks);
         bool in_blocks = memory->dims[d].kind == HCL__BLOCK || size == 1;
         int64_t radix = in_blocks ? size : banks;

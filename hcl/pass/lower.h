@@ -5,9 +5,11 @@
 #include "../ir/verify.h"
 #include "clears.h"
 #include "flatten.h"
+#include "intervals.h"
 #include "loops.h"
 #include "lowering.h"
 #include "narrow.h"
+#include "nests.h"
 #include "outline.h"
 #include "ports.h"
 #include "reductions.h"
@@ -48,9 +50,9 @@ static const struct {
 
     /* {"memories", hcl__lay_out_memories}, */
 
-    /* {"nests", hcl__join_nests}, */
+    {"nests", hcl__join_nests},
 
-    /* {"intervals", hcl__check_intervals}, */
+    {"intervals", hcl__check_intervals},
 
     /* {"regions", hcl__make_regions_canonical}, */
 

@@ -11,7 +11,7 @@
 enum {
     HCL__RAM_LATENCY = 1,     /* of a read, and until a write can be read */
     HCL__CHANNEL_LATENCY = 1, /* of a push or a pop */
-    HCL__PORT_LATENCY = 2,    /* of a read from an argument, once its burst has started */
+    HCL__PORT_LATENCY = 1,    /* of a read from an argument, once its burst has started */
     HCL__CALL_LATENCY = 16    /* of a module whose body is not at hand */
 };
 
