@@ -118,7 +118,7 @@ static bool hcl__may_meet(hcl__ctx *ctx, hcl__access a, hcl__access b, int count
     while (hcl__model_facts(&first, false) || hcl__model_facts(&second, false) ||
            hcl__model_facts(&shared, false))
         continue;
-    hcl__interval found = hcl__values_of(&model.problem, distance ? apart : NULL);
+    hcl__interval found = hcl__values_from_least(&model.problem, distance ? apart : NULL);
     hcl__release_to(ctx, mark);
     if (distance)
         *distance = count ? hcl__max64(found.lo, gaps[0].least) : 0;

@@ -151,4 +151,21 @@ static bool hcl__has_no_solution(hcl__problem *p) {
     return hull.lo > hull.hi;
 }
 
+/* hcl__values_of, with a few of the least values tried one by one: elimination forgets that a
+ * value must be, say, even. */
+static hcl__interval hcl__values_from_least(hcl__problem *p, hcl__linear form) {
+    hcl__interval found = hcl__values_of(p, form);
+    for (int tries = 0; form && tries < 4 && found.lo != INT64_MIN && found.lo <= found.hi;
+         tries++) {
+        int rows = p->rows.count;
+        hcl__assume(p, hcl__equated(p, form, hcl__linear_const(p, found.lo)));
+        bool excluded = hcl__has_no_solution(p);
+        p->rows.count = rows;
+        if (!excluded)
+            break;
+        found.lo++;
+    }
+    return found;
+}
+
 #endif

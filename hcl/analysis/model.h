@@ -310,7 +310,7 @@ static bool hcl__model_fact(hcl__view *view, const hcl__facts *fact, bool always
     hcl__problem *p = &view->model->problem;
     hcl__ir node = fact->node;
     if (hcl__is_guard(fact)) {
-        if (!always && !hcl__bears_on_model(view, node, 3))
+        if (!always && !hcl__is_const(node, !fact->holds) && !hcl__bears_on_model(view, node, 3))
             return false;
         hcl__assume(p, hcl__model_truth(view, node, fact->holds));
         return true;
