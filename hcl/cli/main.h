@@ -37,7 +37,7 @@ static hcl__data_flag hcl__read_data_flag(hcl_design *design, const char *text, 
                        "'%s' does not name a tensor and a file" HCL__HELP "write %s %s=FILE", text,
                        is_input ? "--in" : "--out", names.count ? names.at[0] : "TENSOR");
     if (!flag.path)
-        hcl__choose(ctx, is_input ? "input" : "output",
+        hcl__chosen(ctx, is_input ? "input" : "output",
                     hcl__format(ctx, "%.*s", (int)strcspn(text, "="), text), names);
     return flag;
 }

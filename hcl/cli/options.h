@@ -58,7 +58,7 @@ static int hcl__read_flag(hcl__cli *cli, const char *word, const char *next) {
         HCL__APPEND(ctx, spellings, hcl__cli_flags[i].spelling);
     const char *equals = strchr(word, '=');
     const char *name = hcl__format(ctx, "%.*s", (int)strcspn(word, "="), word);
-    int flag = hcl__choose(ctx, "option", strcmp(name, "-h") ? name : "--help", spellings);
+    int flag = hcl__chosen(ctx, "option", strcmp(name, "-h") ? name : "--help", spellings);
     const char *takes = hcl__cli_flags[flag].value, *value = equals ? equals + 1 : next;
     if (takes ? !value || !*value || (!equals && !strncmp(value, "--", 2)) : equals != NULL)
         hcl__fail_with(ctx, HCL_BAD_USAGE, "%s %s value" HCL__HELP "write %s %s", name,
@@ -85,7 +85,7 @@ static void hcl__read_word(hcl__cli *cli, const char *word) {
 
 static void hcl__choose_command(hcl__cli *cli) {
     const char *name = cli->command_name ? cli->command_name : "emit";
-    int command = hcl__choose(&cli->ctx, "command", name, HCL__NAMES_IN(hcl__command_names));
+    int command = hcl__chosen(&cli->ctx, "command", name, HCL__NAMES_IN(hcl__command_names));
     cli->command = (hcl__cli_command)command;
     for (int i = 0; i < HCL__FLAG_COUNT; i++) {
         const char *commands = hcl__cli_flags[i].commands;
@@ -132,7 +132,7 @@ static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
         return HCL_OK;
     hcl__choose_command(cli);
     if (cli->values[HCL__FLAG_MODE])
-        cli->run.mode = (hcl_mode)hcl__choose(&cli->ctx, "mode", cli->values[HCL__FLAG_MODE],
+        cli->run.mode = (hcl_mode)hcl__chosen(&cli->ctx, "mode", cli->values[HCL__FLAG_MODE],
                                               HCL__NAMES_IN(hcl__mode_names));
     cli->run.seed = (uint64_t)hcl__flag_number(cli, HCL__FLAG_SEED, 0, LLONG_MAX);
     cli->run.repeat = (int)hcl__flag_number(cli, HCL__FLAG_REPEAT, 1, 1000000);

@@ -24,10 +24,10 @@ static hcl__target hcl__choose_target(hcl__ctx *ctx, const hcl_build_options *op
     hcl__target target = {.platform = hcl__platforms, .flatten = options->flatten};
     if (options->platform)
         target.platform +=
-            hcl__choose(ctx, "platform", options->platform, hcl__platform_names(ctx));
+            hcl__chosen(ctx, "platform", options->platform, hcl__platform_names(ctx));
     target.backend = target.platform->backend;
     if (options->backend)
-        target.backend = (hcl__backend)hcl__choose(ctx, "back end", options->backend,
+        target.backend = (hcl__backend)hcl__chosen(ctx, "back end", options->backend,
                                                    HCL__NAMES_IN(hcl__backend_names));
     if (target.backend == HCL__VITIS_HLS && target.platform->backend != HCL__VITIS_HLS)
         hcl__fail_with(ctx, HCL_BAD_USAGE,
@@ -91,10 +91,10 @@ static void hcl__check_option_names(hcl_design *design) {
     HCL__EACH(i, design->params)
         HCL__APPEND(ctx, params, design->params.at[i].name);
     for (const char *const *given = options->params; *given; given++)
-        hcl__choose(ctx, "parameter", hcl__format(ctx, "%.*s", (int)strcspn(*given, "="), *given),
+        hcl__chosen(ctx, "parameter", hcl__format(ctx, "%.*s", (int)strcspn(*given, "="), *given),
                     params);
     if (options->scheme)
-        hcl__choose(ctx, "scheme", options->scheme, design->scheme_names);
+        hcl__chosen(ctx, "scheme", options->scheme, design->scheme_names);
     if (!options->schedule || design->chosen_schedule)
         return;
     if (!strcmp(options->schedule, "auto"))
@@ -102,7 +102,7 @@ static void hcl__check_option_names(hcl_design *design) {
                        "automatic scheduling is unsupported in this version" HCL__HELP
                        "write an HCL_SCHEDULE, or use --schedule none");
     HCL__APPEND(ctx, schedules, "none");
-    hcl__choose(ctx, "schedule", options->schedule, schedules);
+    hcl__chosen(ctx, "schedule", options->schedule, schedules);
 }
 
 static hcl_status hcl__accept_algorithm(hcl_design *design) {

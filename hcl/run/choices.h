@@ -27,7 +27,7 @@ static int hcl__typing_distance(const char *a, const char *b, int limit) {
 }
 
 /* The index of the name. `what` is a noun that takes an s in the plural. */
-static int hcl__choose(hcl__ctx *ctx, const char *what, const char *name, hcl__strings names) {
+static int hcl__chosen(hcl__ctx *ctx, const char *what, const char *name, hcl__strings names) {
     const char *guess = "";
     int allowed = strlen(name) > 4 ? 2 : strlen(name) > 1;
     HCL__EACH(i, names) {

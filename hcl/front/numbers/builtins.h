@@ -122,8 +122,8 @@ static bool hcl__reduction_named(const char *name, hcl__reduction *reduction) {
     return false;
 }
 
-static hcl__ir hcl__reduce_node(hcl__ctx *ctx, hcl__reduction reduction, int count,
-                                const hcl__ir *axes, hcl__ir term) {
+static hcl__ir hcl__reduction_over(hcl__ctx *ctx, hcl__reduction reduction, int count,
+                                   const hcl__ir *axes, hcl__ir term) {
     hcl__nodes kids = {(hcl__ir *)axes, count, 0};
     HCL__APPEND(ctx, kids, term);
     if (reduction >= HCL__ARGMIN)
@@ -138,10 +138,10 @@ static hcl__ir hcl__reduce_node(hcl__ctx *ctx, hcl__reduction reduction, int cou
  * the missing factors were ones. */
 static hcl__value hcl__fixed_product(hcl__ctx *ctx, int count, const hcl__ir *axes,
                                      hcl__value term) {
-    hcl__ir factors = hcl__reduce_node(ctx, HCL__SUM, count, axes, hcl__const(ctx, 1));
+    hcl__ir factors = hcl__reduction_over(ctx, HCL__SUM, count, axes, hcl__const(ctx, 1));
     int64_t most = hcl__min64(hcl__int_saturated(factors->range.hi), INT32_MAX), trips;
     int fraction = hcl__checked_fraction(ctx, most * term.format.fraction);
-    hcl__ir product = hcl__reduce_node(ctx, HCL__PRODUCT, count, axes, term.node);
+    hcl__ir product = hcl__reduction_over(ctx, HCL__PRODUCT, count, axes, term.node);
     bool varies = false;
     for (int i = 0; i < count; i++)
         varies |= !hcl__const_trips(axes[i], &trips);
@@ -178,7 +178,7 @@ static hcl__value hcl__reduce_value(hcl__ctx *ctx, hcl__reduction reduction, int
         return hcl__fixed_product(ctx, count, axes, term);
     if (reduction == HCL__PRODUCT && term.format.fraction < 0)
         term = hcl__exact_value(hcl__scaled_up(ctx, term.node, -term.format.fraction), 0, true);
-    hcl__ir node = hcl__reduce_node(ctx, reduction, count, axes, term.node);
+    hcl__ir node = hcl__reduction_over(ctx, reduction, count, axes, term.node);
     return reduction >= HCL__ARGMIN ? hcl__integer_value(node) : hcl__value_like(term, node);
 }
 

@@ -152,7 +152,7 @@ static hcl__value hcl__divide_to(hcl__ctx *ctx, hcl_type format, hcl__value a, h
 
 /* ---- Shifts and bitwise operators ---- */
 
-static hcl__ir hcl__shift_count(hcl__ctx *ctx, hcl__value value) {
+static hcl__ir hcl__count_of_shift(hcl__ctx *ctx, hcl__value value) {
     hcl__ir count = hcl__integer_of(ctx, value, "a shift count");
     if (hcl__int_negative(count->range.lo))
         hcl__fail(ctx, ctx->site,
@@ -167,7 +167,7 @@ static hcl__value hcl__shift(hcl__ctx *ctx, hcl__op op, hcl__value a, hcl__value
                   "'%s' does not apply to %s" HCL__HELP
                   "multiply by a power of two, or cast it to an integer or fixed point",
                   hcl__ops[op].spelling, hcl__describe_value(ctx, a));
-    return hcl__value_like(a, hcl__binary(ctx, op, a.node, hcl__shift_count(ctx, count)));
+    return hcl__value_like(a, hcl__binary(ctx, op, a.node, hcl__count_of_shift(ctx, count)));
 }
 
 static hcl__ir hcl__bitwise_operand(hcl__ctx *ctx, const char *user, hcl__value value) {
