@@ -4,6 +4,7 @@
 
 #include "../ir/verify.h"
 #include "clears.h"
+#include "fifos.h"
 #include "flatten.h"
 #include "intervals.h"
 #include "loops.h"
@@ -56,7 +57,7 @@ static const struct {
 
     /* {"regions", hcl__make_regions_canonical}, */
 
-    /* {"fifos", hcl__size_fifos}, */
+    {"fifos", hcl__size_fifos},
 
     {"narrow", hcl__narrow_program},
 

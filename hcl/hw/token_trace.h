@@ -1,0 +1,225 @@
+/* hcl/hw/token_trace.h - the pushes, pops and delays of one process, in order, without its data.
+ *
+ * The process is sliced down to its loops, guards and channel operations, and the interpreter runs
+ * the slice a few hundred events at a time. Processes inside it count as running in turn.
+ * Requires that whether a channel is used never depends on data. */
+#ifndef HCL__HW_TOKEN_TRACE_H
+#define HCL__HW_TOKEN_TRACE_H
+
+#include "../analysis/facts.h"
+#include "../eval/interpreter.h"
+#include "timing.h"
+
+/* The margin for vendor tools, whose pipelines may be deeper than hcl's own estimate: each is taken
+ * to be this many times as deep, and this many cycles more. */
+enum { HCL__LATENCY_FACTOR = 2, HCL__LATENCY_MARGIN = 4 };
+
+typedef struct {
+    struct hcl__token_link *link; /* NULL for a delay */
+    bool pushes;
+    int64_t cycles; /* of a delay; or from the start of an iteration until its push */
+} hcl__token_event;
+
+typedef struct {
+    hcl__ctx *ctx;
+    const hcl__platform *platform;
+    const hcl__map *links; /* the channels to follow */
+    hcl__sym channel;      /* that the slice pushes the indices of its events into */
+    hcl__map needed;       /* the value symbols that the slice uses */
+    hcl__map unknown;      /* those whose values depend on data */
+    int64_t latency;       /* of the pipeline being sliced */
+    HCL__LIST(hcl__token_event) events;
+    hcl__vm *vm;
+    hcl__queue *queue;
+} hcl__token_trace;
+
+static hcl__ir hcl__trace_event(hcl__token_trace *t, hcl__token_event event) {
+    if (!event.link && !event.cycles)
+        return hcl__nothing(t->ctx);
+    HCL__APPEND(t->ctx, t->events, event);
+    hcl__ir index = hcl__const(t->ctx, t->events.count - 1);
+    return hcl__node_of(t->ctx, HCL__PUSH, t->channel, 1, &index);
+}
+
+static hcl__ir hcl__trace_delay(hcl__token_trace *t, int64_t cycles) {
+    return hcl__trace_event(t, (hcl__token_event){.cycles = cycles});
+}
+
+static bool hcl__uses_traced_link(hcl__ir node, const void *trace) {
+    return node->symbol && hcl__get(((const hcl__token_trace *)trace)->links, node->symbol);
+}
+
+static bool hcl__is_traced(const hcl__token_trace *t, hcl__ir node) {
+    return node->traits & HCL__SIGNALS && hcl__find(node, hcl__uses_traced_link, t);
+}
+
+static bool hcl__is_unknown_to_trace(hcl__ir node, const void *trace) {
+    const hcl__token_trace *t = trace;
+    return !hcl__is_pure(node) || (node->op == HCL__VAR && hcl__get(&t->unknown, node->symbol));
+}
+
+static _Noreturn void hcl__untraceable(hcl__ctx *ctx, hcl__ir node) {
+    ctx->site = node->site;
+    hcl__internal_error(ctx, "the use of a FIFO depends on data, so it cannot be sized");
+}
+
+static void hcl__need_in_trace(hcl__token_trace *t, hcl__ir expr) {
+    if (hcl__is_unknown_to_trace(expr, t))
+        hcl__untraceable(t->ctx, expr);
+    if (expr->op == HCL__VAR)
+        hcl__put(t->ctx, &t->needed, expr->symbol, expr);
+    for (int i = 0; i < expr->count; i++)
+        hcl__need_in_trace(t, expr->kids[i]);
+}
+
+/* What an iteration of the loop takes, apart from the loops inside it. */
+static int64_t hcl__own_iteration_cycles(hcl__token_trace *t, hcl__ir loop) {
+    if (loop->as.loop->pipelined)
+        return hcl__max64(loop->as.loop->ii, 1);
+    if (hcl__last(loop)->traits & HCL__LOOPS)
+        return hcl__last(loop)->op != HCL__FOR || !hcl__last(loop)->as.loop->joined;
+    return hcl__pipeline_depth(t->ctx, t->platform, hcl__last(loop));
+}
+
+/* Roughly; a loop whose length depends on data counts once. */
+static int64_t hcl__untraced_cycles(hcl__token_trace *t, hcl__ir node) {
+    const int64_t most = (int64_t)1 << 30;
+    int64_t cycles = 0, trips = 1;
+    for (int i = 0; i < node->count && node->traits & HCL__LOOPS; i++) {
+        int64_t part = hcl__untraced_cycles(t, node->kids[i]);
+        cycles = node->op == HCL__SEQ ? cycles + part : hcl__max64(cycles, part);
+    }
+    if (node->op == HCL__FOR || node->op == HCL__WHILE) {
+        hcl__const_trips(node, &trips);
+        cycles = hcl__min64(trips, most) * (cycles + hcl__own_iteration_cycles(t, node));
+    }
+    return hcl__min64(cycles, most);
+}
+
+static hcl__ir hcl__slice_to_tokens(hcl__token_trace *t, hcl__ir block);
+
+static hcl__ir hcl__slice_loop_to_tokens(hcl__token_trace *t, hcl__ir loop) {
+    hcl__ctx *ctx = t->ctx;
+    if (loop->op == HCL__WHILE || hcl__last(loop)->traits & HCL__JUMPS)
+        hcl__untraceable(ctx, loop);
+    int64_t outer = t->latency;
+    if (loop->as.loop->pipelined)
+        t->latency = HCL__LATENCY_FACTOR * hcl__pipeline_depth(ctx, t->platform, hcl__last(loop)) +
+                     HCL__LATENCY_MARGIN;
+    hcl__ir body = hcl__slice_to_tokens(t, hcl__last(loop));
+    hcl__ir delay = hcl__trace_delay(t, hcl__own_iteration_cycles(t, loop));
+    t->latency = outer;
+    hcl__need_in_trace(t, loop->kids[HCL__LO]);
+    hcl__need_in_trace(t, loop->kids[HCL__HI]);
+    return hcl__for(ctx, loop->symbol, loop->kids[HCL__LO], loop->kids[HCL__HI],
+                    hcl__seq(ctx, HCL__KIDS(body, delay)));
+}
+
+static hcl__ir hcl__slice_statement_to_tokens(hcl__token_trace *t, hcl__ir node) {
+    hcl__ctx *ctx = t->ctx;
+    if (node->op == HCL__LET && hcl__get(&t->needed, node->symbol)) {
+        hcl__need_in_trace(t, node->kids[0]);
+        return node;
+    }
+    bool guards_loop = node->op == HCL__IF && node->traits & HCL__LOOPS &&
+                       !hcl__find(node->kids[HCL__TEST], hcl__is_unknown_to_trace, t);
+    if (!guards_loop && !hcl__is_traced(t, node))
+        return hcl__trace_delay(t, hcl__untraced_cycles(t, node));
+    switch (node->op) {
+    case HCL__CALL: hcl__untraceable(ctx, node);
+    case HCL__FOR:
+    case HCL__WHILE: return hcl__slice_loop_to_tokens(t, node);
+    case HCL__PUSH:
+        return hcl__trace_event(
+            t, (hcl__token_event){hcl__get(t->links, node->symbol), true, t->latency});
+    case HCL__LET:
+    case HCL__STORE:
+        return hcl__trace_event(
+            t, (hcl__token_event){.link = hcl__get(t->links, hcl__last(node)->symbol)});
+    case HCL__IF: {
+        hcl__ir if_so = hcl__slice_to_tokens(t, node->kids[HCL__THEN]);
+        hcl__ir if_not = hcl__slice_to_tokens(t, node->kids[HCL__ELSE]);
+        hcl__need_in_trace(t, node->kids[HCL__TEST]);
+        return hcl__if(ctx, node->kids[HCL__TEST], if_so, if_not);
+    }
+    default: return hcl__slice_to_tokens(t, hcl__seq(ctx, node->count, node->kids));
+    }
+}
+
+static void hcl__note_unknown_values(hcl__token_trace *t, hcl__ir node) {
+    int inputs = node->op == HCL__LET ? 1 : node->op == HCL__FOR ? 2 : 0;
+    for (int i = 0; i < inputs; i++)
+        if (hcl__find(node->kids[i], hcl__is_unknown_to_trace, t))
+            hcl__put(t->ctx, &t->unknown, node->symbol, node);
+}
+
+/* Goes backward, so that a LET is known to be needed when it is reached. */
+static hcl__ir hcl__slice_to_tokens(hcl__token_trace *t, hcl__ir block) {
+    hcl__nodes statements = hcl__statements(t->ctx, block);
+    hcl__ir *slices = HCL__NEW(t->ctx, hcl__ir, statements.count);
+    HCL__EACH(i, statements)
+        hcl__note_unknown_values(t, statements.at[i]);
+    for (int i = statements.count - 1; i >= 0; i--)
+        slices[i] = hcl__slice_statement_to_tokens(t, statements.at[i]);
+    return hcl__seq(t->ctx, statements.count, slices);
+}
+
+/* Puts around the slice the loops and lets, from outside its region, that it uses. */
+static hcl__ir hcl__slice_in_context(hcl__token_trace *t, hcl__ir slice, const hcl__facts *facts) {
+    hcl__ctx *ctx = t->ctx;
+    for (; facts; facts = facts->outer) {
+        hcl__ir node = facts->node;
+        if (!hcl__declares(node) || !hcl__get(&t->needed, node->symbol))
+            continue;
+        for (int i = 0; i < (node->op == HCL__FOR ? 2 : 1); i++)
+            hcl__need_in_trace(t, node->kids[i]);
+        slice = node->op == HCL__FOR
+                    ? hcl__for(ctx, node->symbol, node->kids[HCL__LO], node->kids[HCL__HI], slice)
+                    : hcl__seq(ctx, HCL__KIDS(node, slice));
+    }
+    return slice;
+}
+
+static void hcl__note_unknown_context(hcl__token_trace *t, const hcl__facts *facts) {
+    if (facts) {
+        hcl__note_unknown_context(t, facts->outer);
+        hcl__note_unknown_values(t, facts->node);
+    }
+}
+
+/* `facts` hold at the region, which is in a function with these parameters. */
+static hcl__token_trace hcl__start_token_trace(hcl__ctx *ctx, const hcl__platform *platform,
+                                               const hcl__map *links, hcl__ir process,
+                                               const hcl__facts *facts, hcl__symbols params) {
+    hcl__token_trace t = {.ctx = ctx, .platform = platform, .links = links};
+    t.channel = hcl__new_symbol(ctx, HCL__CHANNEL_SYMBOL, "events",
+                                (hcl_type){.kind = HCL__INT, .bits = 32});
+    HCL__EACH(i, params)
+        if (params.at[i]->kind == HCL__VALUE_SYMBOL)
+            hcl__put(ctx, &t.unknown, params.at[i], process);
+    hcl__note_unknown_context(&t, facts);
+    hcl__function slice = {.symbol = process->symbol};
+    slice.body = hcl__slice_in_context(&t, hcl__slice_to_tokens(&t, hcl__last(process)), facts);
+    HCL__APPEND(ctx, slice.params, t.channel);
+    hcl__program program = {0};
+    HCL__APPEND(ctx, program.functions, slice);
+    t.vm = hcl__new_vm(ctx, hcl__compile_program(ctx, &program), (hcl__eval_options){0});
+    t.queue = hcl__new_queue(ctx, hcl__allocate_as(ctx, t.channel, (hcl__memory){.depth = 256}));
+    t.vm->root.frame[HCL__FIRST_PARAM_SLOT].queue = t.queue;
+    return t;
+}
+
+/* NULL after the last. */
+static const hcl__token_event *hcl__next_token_event(hcl__token_trace *t) {
+    register hcl__queue *queue = t->queue;
+    if (!queue->count) {
+        hcl__wake_waiting(t->vm, queue);
+        hcl__run_while_ready(t->vm);
+    }
+    if (!queue->count)
+        return NULL;
+    queue->count--;
+    return &t->events.at[queue->ring[queue->head++ & (queue->capacity - 1)].integer];
+}
+
+#endif
