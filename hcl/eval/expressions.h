@@ -281,6 +281,7 @@ static hcl__operand hcl__encode_call(hcl__assembler *as, hcl__ir call, hcl__oper
 /* ---- Loops and reductions ---- */
 
 typedef struct {
+    hcl__ir loop;
     hcl__operand counter, end;
     int top, after; /* labels */
 } hcl__open_count;
@@ -289,7 +290,7 @@ typedef struct {
 static hcl__open_count hcl__encode_loop_start(hcl__assembler *as, hcl__ir loop) {
     hcl__ir lo = loop->kids[HCL__LO], hi = loop->kids[HCL__HI];
     hcl__type type = hcl__type_for(hcl__range_union(lo->range, hi->range));
-    hcl__open_count open = {.counter = hcl__new_operand(as, type)};
+    hcl__open_count open = {.loop = loop, .counter = hcl__new_operand(as, type)};
     hcl__encode_into(as, lo, open.counter);
     open.end = hcl__encode_fixed(as, hi, type);
     open.top = hcl__new_jump_label(as);
@@ -308,7 +309,7 @@ static hcl__open_count hcl__encode_loop_start(hcl__assembler *as, hcl__ir loop) 
 static void hcl__encode_loop_end(hcl__assembler *as, hcl__open_count open) {
     if (hcl__slots_for(open.counter.type) == 1) {
         HCL__ASSEMBLE(as, HCL__VM_COUNT, .a = open.counter.slot, .b = open.end.slot,
-                      .amount = open.top);
+                      .amount = open.top, .about.node = open.loop);
     } else {
         hcl__operand one = hcl__integer_operand(as, hcl__int_of(1));
         hcl__assemble_operation(as, HCL__ADD, open.counter, open.counter, one);

@@ -10,45 +10,7 @@
 #ifndef HCL__HW_TOKEN_RUN_H
 #define HCL__HW_TOKEN_RUN_H
 
-#include "token_trace.h"
-
-typedef struct hcl__token_link hcl__token_link;
-
-typedef struct {
-    int64_t cycle;
-    hcl__token_link *blamed; /* the FIFO that was full, or NULL */
-    int64_t depth, delay;    /* how deep it was then, and what that cost */
-} hcl__token_time;
-
-typedef struct {
-    hcl__ir process;
-    hcl__token_trace trace;
-    const hcl__token_event *event; /* the one that it waits at, if any */
-    hcl__token_time now;
-    int64_t busy; /* the cycles in which it did not wait */
-    bool waits, ended;
-    uint64_t visit;
-} hcl__token_actor;
-
-/* The ring holds when tokens [reused, popped) made room, and when [popped, pushed) arrive. */
-struct hcl__token_link {
-    hcl__ir alloc;
-    hcl__token_actor *writer, *reader;
-    int64_t depth;
-    int64_t reused, popped, pushed, capacity;
-    hcl__token_time *ring;
-    hcl__token_link *behind; /* what the reader waited to write, when the writer last waited */
-    int64_t grown_at;        /* the value of `pushed` when it last grew to save time */
-};
-
-typedef struct {
-    hcl__ctx *ctx;
-    HCL__LIST(hcl__token_actor *) actors, ready;
-    HCL__LIST(hcl__token_link *) links;
-    int64_t busiest;
-    uint64_t searches;
-    const char *deadlock; /* the first that only a stated depth could cure */
-} hcl__token_run;
+#include "token_skip.h"
 
 static void hcl__resume_actor(hcl__token_run *run, hcl__token_actor *actor) {
     actor->waits = false;
@@ -104,9 +66,9 @@ static void hcl__deepen_for_speed(hcl__token_run *run, hcl__token_actor *starved
         !hcl__is_held_up_by(run, link, starved))
         return;
     int64_t lost = hcl__min64(late.delay, late.cycle - starved->now.cycle);
-    int64_t pace = hcl__max64(1, run->busiest / link->pushed);
+    int64_t pace = hcl__max64(1, run->busiest / hcl__tokens_passed(link));
     link->depth += hcl__ceil_div(lost, pace);
-    link->grown_at = link->pushed;
+    link->grown_at = hcl__tokens_passed(link);
     if (link->writer->waits && link->writer->event->link == link)
         hcl__resume_actor(run, link->writer);
 }
@@ -128,9 +90,11 @@ static bool hcl__pop_token(hcl__token_run *run, register hcl__token_link *link) 
     return true;
 }
 
-static void hcl__run_actor(hcl__token_run *run, register hcl__token_actor *actor) {
+/* Returns how many events it passed. */
+static int64_t hcl__run_actor(hcl__token_run *run, register hcl__token_actor *actor) {
     register const hcl__token_event *event = actor->event;
-    for (; event || (event = hcl__next_token_event(&actor->trace)); event = NULL) {
+    register int64_t count = 0;
+    for (; event || (event = hcl__next_token_event(&actor->trace)); event = NULL, count++) {
         if (!event->link) {
             actor->now.cycle += event->cycles;
             actor->busy += event->cycles;
@@ -143,6 +107,7 @@ static void hcl__run_actor(hcl__token_run *run, register hcl__token_actor *actor
     actor->event = event;
     actor->waits = event != NULL;
     actor->ended = !event;
+    return count;
 }
 
 /* ---- Deadlocks ---- */
@@ -204,20 +169,23 @@ static bool hcl__run_tokens(hcl__token_run *run) {
     run->busiest = 0;
     HCL__EACH(i, run->links) {
         hcl__token_link *link = run->links.at[i];
-        link->reused = link->popped = link->pushed = link->grown_at = 0;
+        link->reused = link->popped = link->pushed = link->skipped = link->grown_at = 0;
     }
     HCL__EACH(i, run->actors)
         hcl__resume_actor(run, run->actors.at[i]);
+    hcl__period_finder finder = hcl__new_period_finder(run);
     for (int live = 0; live < run->actors.count;) {
-        while (run->ready.count)
-            hcl__run_actor(run, run->ready.at[--run->ready.count]);
+        while (run->ready.count) {
+            hcl__token_actor *actor = run->ready.at[--run->ready.count];
+            hcl__skip_periods(&finder, actor, hcl__run_actor(run, actor));
+        }
         if (run->actors.at[live]->ended)
             live++;
         else
             hcl__deepen_for_progress(run, run->actors.at[live]);
     }
     HCL__EACH(i, run->links)
-        if (2 * run->links.at[i]->grown_at > run->links.at[i]->pushed)
+        if (2 * run->links.at[i]->grown_at > hcl__tokens_passed(run->links.at[i]))
             return false;
     return true;
 }

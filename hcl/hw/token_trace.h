@@ -1,8 +1,8 @@
 /* hcl/hw/token_trace.h - the pushes, pops and delays of one process, in order, without its data.
  *
  * The process is sliced down to its loops, guards and channel operations, and the interpreter runs
- * the slice a few hundred events at a time. Processes inside it count as running in turn.
- * Requires that whether a channel is used never depends on data. */
+ * the slice an event at a time. Its only state is its counters. Processes inside it count as
+ * running in turn. Requires that whether a channel is used never depends on data. */
 #ifndef HCL__HW_TOKEN_TRACE_H
 #define HCL__HW_TOKEN_TRACE_H
 
@@ -25,8 +25,9 @@ typedef struct {
     const hcl__platform *platform;
     const hcl__map *links; /* the channels to follow */
     hcl__sym channel;      /* that the slice pushes the indices of its events into */
-    hcl__map needed;       /* the value symbols that the slice uses */
-    hcl__map unknown;      /* those whose values depend on data */
+    hcl__map declarations; /* value symbol -> its LET or FOR */
+    hcl__map needed;       /* the counters that the slice uses */
+    hcl__map unknown;      /* the value symbols whose values depend on data */
     int64_t latency;       /* of the pipeline being sliced */
     HCL__LIST(hcl__token_event) events;
     hcl__vm *vm;
@@ -63,13 +64,24 @@ static _Noreturn void hcl__untraceable(hcl__ctx *ctx, hcl__ir node) {
     hcl__internal_error(ctx, "the use of a FIFO depends on data, so it cannot be sized");
 }
 
-static void hcl__need_in_trace(hcl__token_trace *t, hcl__ir expr) {
+/* The expression in terms of counters. */
+static hcl__ir hcl__traced_value(hcl__ctx *ctx, hcl__ir expr, void *trace) {
+    hcl__token_trace *t = trace;
     if (hcl__is_unknown_to_trace(expr, t))
-        hcl__untraceable(t->ctx, expr);
-    if (expr->op == HCL__VAR)
-        hcl__put(t->ctx, &t->needed, expr->symbol, expr);
-    for (int i = 0; i < expr->count; i++)
-        hcl__need_in_trace(t, expr->kids[i]);
+        hcl__untraceable(ctx, expr);
+    if (expr->op != HCL__VAR)
+        return hcl__map_kids(ctx, expr, hcl__traced_value, t);
+    hcl__ir declaration = hcl__get(&t->declarations, expr->symbol);
+    if (declaration->op == HCL__LET)
+        return hcl__traced_value(ctx, declaration->kids[0], t);
+    hcl__put(ctx, &t->needed, expr->symbol, expr);
+    return expr;
+}
+
+static hcl__ir hcl__traced_loop(hcl__token_trace *t, hcl__ir loop, hcl__ir body) {
+    hcl__ir lo = hcl__traced_value(t->ctx, loop->kids[HCL__LO], t);
+    hcl__ir hi = hcl__traced_value(t->ctx, loop->kids[HCL__HI], t);
+    return hcl__for(t->ctx, loop->symbol, lo, hi, body);
 }
 
 /* What an iteration of the loop takes, apart from the loops inside it. */
@@ -109,18 +121,11 @@ static hcl__ir hcl__slice_loop_to_tokens(hcl__token_trace *t, hcl__ir loop) {
     hcl__ir body = hcl__slice_to_tokens(t, hcl__last(loop));
     hcl__ir delay = hcl__trace_delay(t, hcl__own_iteration_cycles(t, loop));
     t->latency = outer;
-    hcl__need_in_trace(t, loop->kids[HCL__LO]);
-    hcl__need_in_trace(t, loop->kids[HCL__HI]);
-    return hcl__for(ctx, loop->symbol, loop->kids[HCL__LO], loop->kids[HCL__HI],
-                    hcl__seq(ctx, HCL__KIDS(body, delay)));
+    return hcl__traced_loop(t, loop, hcl__seq(ctx, HCL__KIDS(body, delay)));
 }
 
 static hcl__ir hcl__slice_statement_to_tokens(hcl__token_trace *t, hcl__ir node) {
     hcl__ctx *ctx = t->ctx;
-    if (node->op == HCL__LET && hcl__get(&t->needed, node->symbol)) {
-        hcl__need_in_trace(t, node->kids[0]);
-        return node;
-    }
     bool guards_loop = node->op == HCL__IF && node->traits & HCL__LOOPS &&
                        !hcl__find(node->kids[HCL__TEST], hcl__is_unknown_to_trace, t);
     if (!guards_loop && !hcl__is_traced(t, node))
@@ -139,52 +144,44 @@ static hcl__ir hcl__slice_statement_to_tokens(hcl__token_trace *t, hcl__ir node)
     case HCL__IF: {
         hcl__ir if_so = hcl__slice_to_tokens(t, node->kids[HCL__THEN]);
         hcl__ir if_not = hcl__slice_to_tokens(t, node->kids[HCL__ELSE]);
-        hcl__need_in_trace(t, node->kids[HCL__TEST]);
-        return hcl__if(ctx, node->kids[HCL__TEST], if_so, if_not);
+        return hcl__if(ctx, hcl__traced_value(ctx, node->kids[HCL__TEST], t), if_so, if_not);
     }
     default: return hcl__slice_to_tokens(t, hcl__seq(ctx, node->count, node->kids));
     }
 }
 
-static void hcl__note_unknown_values(hcl__token_trace *t, hcl__ir node) {
-    int inputs = node->op == HCL__LET ? 1 : node->op == HCL__FOR ? 2 : 0;
-    for (int i = 0; i < inputs; i++)
+static void hcl__note_declaration(hcl__token_trace *t, hcl__ir node) {
+    if (node->op != HCL__LET && node->op != HCL__FOR)
+        return;
+    hcl__put(t->ctx, &t->declarations, node->symbol, node);
+    for (int i = 0; i < (node->op == HCL__FOR ? 2 : 1); i++)
         if (hcl__find(node->kids[i], hcl__is_unknown_to_trace, t))
             hcl__put(t->ctx, &t->unknown, node->symbol, node);
 }
 
-/* Goes backward, so that a LET is known to be needed when it is reached. */
 static hcl__ir hcl__slice_to_tokens(hcl__token_trace *t, hcl__ir block) {
-    hcl__nodes statements = hcl__statements(t->ctx, block);
-    hcl__ir *slices = HCL__NEW(t->ctx, hcl__ir, statements.count);
-    HCL__EACH(i, statements)
-        hcl__note_unknown_values(t, statements.at[i]);
-    for (int i = statements.count - 1; i >= 0; i--)
-        slices[i] = hcl__slice_statement_to_tokens(t, statements.at[i]);
-    return hcl__seq(t->ctx, statements.count, slices);
+    hcl__nodes statements = hcl__statements(t->ctx, block), slices = {0};
+    HCL__EACH(i, statements) {
+        hcl__note_declaration(t, statements.at[i]);
+        hcl__ir slice = hcl__slice_statement_to_tokens(t, statements.at[i]);
+        HCL__APPEND(t->ctx, slices, slice);
+    }
+    return hcl__block(t->ctx, slices);
 }
 
-/* Puts around the slice the loops and lets, from outside its region, that it uses. */
-static hcl__ir hcl__slice_in_context(hcl__token_trace *t, hcl__ir slice, const hcl__facts *facts) {
-    hcl__ctx *ctx = t->ctx;
-    for (; facts; facts = facts->outer) {
-        hcl__ir node = facts->node;
-        if (!hcl__declares(node) || !hcl__get(&t->needed, node->symbol))
-            continue;
-        for (int i = 0; i < (node->op == HCL__FOR ? 2 : 1); i++)
-            hcl__need_in_trace(t, node->kids[i]);
-        slice = node->op == HCL__FOR
-                    ? hcl__for(ctx, node->symbol, node->kids[HCL__LO], node->kids[HCL__HI], slice)
-                    : hcl__seq(ctx, HCL__KIDS(node, slice));
-    }
+/* Slices the process, inside those loops around its region whose counters it uses. */
+static hcl__ir hcl__slice_in_context(hcl__token_trace *t, hcl__ir process,
+                                     const hcl__facts *facts) {
+    hcl__nodes context = {0};
+    for (; facts; facts = facts->outer)
+        HCL__APPEND(t->ctx, context, facts->node);
+    for (int i = context.count - 1; i >= 0; i--)
+        hcl__note_declaration(t, context.at[i]);
+    hcl__ir slice = hcl__slice_to_tokens(t, hcl__last(process));
+    HCL__EACH(i, context)
+        if (context.at[i]->op == HCL__FOR && hcl__get(&t->needed, context.at[i]->symbol))
+            slice = hcl__traced_loop(t, context.at[i], slice);
     return slice;
-}
-
-static void hcl__note_unknown_context(hcl__token_trace *t, const hcl__facts *facts) {
-    if (facts) {
-        hcl__note_unknown_context(t, facts->outer);
-        hcl__note_unknown_values(t, facts->node);
-    }
 }
 
 /* `facts` hold at the region, which is in a function with these parameters. */
@@ -197,29 +194,24 @@ static hcl__token_trace hcl__start_token_trace(hcl__ctx *ctx, const hcl__platfor
     HCL__EACH(i, params)
         if (params.at[i]->kind == HCL__VALUE_SYMBOL)
             hcl__put(ctx, &t.unknown, params.at[i], process);
-    hcl__note_unknown_context(&t, facts);
     hcl__function slice = {.symbol = process->symbol};
-    slice.body = hcl__slice_in_context(&t, hcl__slice_to_tokens(&t, hcl__last(process)), facts);
+    slice.body = hcl__slice_in_context(&t, process, facts);
     HCL__APPEND(ctx, slice.params, t.channel);
     hcl__program program = {0};
     HCL__APPEND(ctx, program.functions, slice);
     t.vm = hcl__new_vm(ctx, hcl__compile_program(ctx, &program), (hcl__eval_options){0});
-    t.queue = hcl__new_queue(ctx, hcl__allocate_as(ctx, t.channel, (hcl__memory){.depth = 256}));
+    t.queue = hcl__new_queue(ctx, hcl__allocate(ctx, t.channel));
+    t.queue->depth = 0; /* so that the slice stops at every push */
     t.vm->root.frame[HCL__FIRST_PARAM_SLOT].queue = t.queue;
     return t;
 }
 
 /* NULL after the last. */
 static const hcl__token_event *hcl__next_token_event(hcl__token_trace *t) {
-    register hcl__queue *queue = t->queue;
-    if (!queue->count) {
-        hcl__wake_waiting(t->vm, queue);
-        hcl__run_while_ready(t->vm);
-    }
-    if (!queue->count)
-        return NULL;
-    queue->count--;
-    return &t->events.at[queue->ring[queue->head++ & (queue->capacity - 1)].integer];
+    register hcl__task *task = &t->vm->root;
+    t->queue->waiting = NULL;
+    hcl__execute(t->vm, task, INT64_MAX);
+    return task->ended ? NULL : &t->events.at[task->frame[task->next++->to].integer];
 }
 
 #endif

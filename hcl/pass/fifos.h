@@ -85,8 +85,8 @@ static void hcl__size_group(hcl__fifo_graph *graph, hcl__token_run *run, const h
     HCL__EACH(i, run->links) {
         hcl__token_link *link = run->links.at[i];
         if (link->depth > HCL__PLAIN_DEPTH && link->depth < INT64_MAX)
-            link->depth = hcl__max64(HCL__PLAIN_DEPTH,
-                                     hcl__min64(link->depth + HCL__SPARE_PLACES, link->pushed));
+            link->depth = hcl__max64(HCL__PLAIN_DEPTH, hcl__min64(link->depth + HCL__SPARE_PLACES,
+                                                                  hcl__tokens_passed(link)));
     }
 }
 

@@ -157,6 +157,52 @@ TEST(a_use_that_depends_on_data_is_an_internal_error) {
                  "internal error: the use of a FIFO depends on data");
 }
 
+/* Runs `body` at each pixel of some frames, in one fused loop or in three. */
+static hcl__ir scan(bool fused, const int64_t size[3], hcl__sym y, hcl__sym x, hcl__ir body) {
+    if (!fused)
+        return loop(counter("n", size[0]), loop(y, pipelined(x, body)));
+    hcl__sym i = counter("i", size[0] * size[1] * size[2]);
+    hcl__ir row = OP(MOD, OP(DIV, var(i), num(size[2])), num(size[1]));
+    hcl__ir column = OP(MOD, var(i), num(size[2]));
+    return pipelined(i, SEQ(hcl__let(ctx, y, size[0] > 1 ? row : OP(DIV, var(i), num(size[2]))),
+                            hcl__let(ctx, x, column), body));
+}
+
+/* Every third pixel of each other row goes two ways. In the row `late`, one way's tokens all
+ * leave at the row's end, so the other must hold a third of a row. */
+static int64_t depth_for_late_row(bool fused, const int64_t size[3], int64_t late, bool runs) {
+    hcl__sym a = channel("a"), b = channel("b"), y = counter("y", size[1]),
+             x = counter("x", size[2]);
+    hcl__ir taken = OP(ANDALSO, OP(EQ, OP(AND, var(y), num(1)), num(0)),
+                       OP(EQ, OP(MOD, var(x), num(3)), num(2)));
+    hcl__ir at_end =
+        hcl__when(ctx, OP(EQ, var(x), num(size[2] - 1)), loop(counter("k", size[2] / 3), token(b)));
+    hcl__ir write = SEQ(token(a), hcl__if(ctx, OP(EQ, var(y), num(late)), at_end, token(b)));
+    hcl__ir read = SEQ(drop(a), drop(b));
+    hcl__ir region = OP(DATAFLOW, fifo(a, 0), fifo(b, 0),
+                        process("writer", scan(fused, size, y, x, hcl__when(ctx, taken, write))),
+                        process("reader", scan(false, size, y, x, hcl__when(ctx, taken, read))));
+    return depth_of(sized(region, runs), a);
+}
+
+TEST(skipping_the_steady_state_misses_no_row) {
+    for (int fused = 0; fused < 2; fused++)
+        for (int late = 0; late < 400; late += late < 390 ? 78 : 2)
+            assert_in_range(depth_for_late_row(fused, (int64_t[]){1, 400, 300}, late, late == 398),
+                            99, 130);
+}
+
+/* These would take days, pixel by pixel. */
+TEST(huge_pictures_and_batches_are_sized_from_their_steady_state) {
+    const int64_t sizes[][3] = {{1, 4000000000, 3000}, {1000000000, 60, 300}};
+    for (int i = 0; i < 4; i++) {
+        const int64_t *size = sizes[i / 2];
+        assert_in_range(depth_for_late_row(i % 2, size, size[1] - 30, false), size[2] / 3 - 1,
+                        size[2] / 3 + 30);
+        assert_in_range(depth_for_late_row(i % 2, size, -1, false), 2, 8);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_tree_is_not_run_whatever_its_size),
@@ -166,6 +212,8 @@ int main(void) {
         CASE(a_stream_beside_a_tensor_is_held_whole),
         CASE(a_region_in_a_loop_is_sized_for_its_worst_iteration),
         CASE(a_use_that_depends_on_data_is_an_internal_error),
+        CASE(skipping_the_steady_state_misses_no_row),
+        CASE(huge_pictures_and_batches_are_sized_from_their_steady_state),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
