@@ -45,6 +45,40 @@ static int hcl__turns_at_port(hcl__ctx *ctx, hcl__addresses all) {
     return count;
 }
 
+static hcl__affine hcl__row_major_form(hcl__ctx *ctx, hcl__address address) {
+    hcl__sym tensor = address.access.node->symbol;
+    hcl__affine flat = {0};
+    int64_t unit = 1;
+    for (int d = tensor->rank - 1; d >= 0; unit *= tensor->dims[d--])
+        hcl__add_scaled(ctx, &flat, hcl__affine_expr(ctx, address.subscripts[d]), unit);
+    return flat;
+}
+
+/* Whether the accesses always run together and fill an aligned run of `length` elements. */
+static bool hcl__fill_aligned_run(hcl__ctx *ctx, hcl__addresses all, int64_t length) {
+    hcl__affine first = hcl__row_major_form(ctx, all.at[0]);
+    bool fills = !(length & (length - 1));
+    HCL__EACH(i, first.terms)
+        fills &= first.terms.at[i].scale % length == 0;
+    for (int i = 1; fills && i < all.count; i++) {
+        hcl__affine own = hcl__row_major_form(ctx, all.at[i]);
+        fills = hcl__same_terms(own, first) &&
+                hcl__floor_div(own.constant, length) == hcl__floor_div(first.constant, length) &&
+                hcl__nearest_guard(all.at[i].access.facts) ==
+                    hcl__nearest_guard(all.at[0].access.facts);
+    }
+    return fills;
+}
+
+/* The same for an argument, whose bus carries an aligned run of neighbours as one word. */
+static int hcl__turns_on_bus(hcl__ctx *ctx, hcl__addresses all, int bus_bits) {
+    int elements = hcl__turns_at_port(ctx, all);
+    if (elements < 2 || !bus_bits || !hcl__fill_aligned_run(ctx, all, elements))
+        return elements;
+    int64_t bits = 8 * (int64_t)hcl__element_bytes(all.at[0].access.node->symbol->type);
+    return (int)hcl__min64(hcl__ceil_div(elements * bits, bus_bits), elements);
+}
+
 /* Subscripts with the same `base` are in one bank exactly if their `offset`s are equal. */
 typedef struct {
     hcl__affine base;

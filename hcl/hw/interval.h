@@ -36,8 +36,9 @@ static void hcl__weigh_traffic(const hcl__timing *t, const hcl__traffic *traffic
     hcl__sym symbol = traffic->all.at[0].access.node->symbol;
     hcl__home home = hcl__home_of(t->hardware, symbol);
     if (symbol->kind == HCL__CHANNEL_SYMBOL || hcl__medium_of(home) == HCL__OFF_CHIP) {
-        hcl__weigh_port(worst, traffic->reads, hcl__turns_at_port(t->ctx, traffic->reads), 1);
-        hcl__weigh_port(worst, traffic->writes, hcl__turns_at_port(t->ctx, traffic->writes), 1);
+        int bus = symbol->kind == HCL__CHANNEL_SYMBOL ? 0 : hcl__bus_bits(t->hardware->platform);
+        hcl__weigh_port(worst, traffic->reads, hcl__turns_on_bus(t->ctx, traffic->reads, bus), 1);
+        hcl__weigh_port(worst, traffic->writes, hcl__turns_on_bus(t->ctx, traffic->writes, bus), 1);
     } else if (hcl__medium_of(home) == HCL__IN_RAM) {
         int turns = hcl__contention(t->ctx, traffic->all, &home.memory);
         hcl__weigh_port(worst, traffic->all, turns, HCL__RAM_PORTS);

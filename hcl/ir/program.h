@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     int argument;
     int64_t first[HCL_MAX_RANK], step[HCL_MAX_RANK], extent[HCL_MAX_RANK];
+    const hcl__memory *banking; /* a partition that the pass "memories" has yet to make, or NULL */
 } hcl__port;
 
 /* A pass returns a changed copy, and never writes into the lists that it was given. */

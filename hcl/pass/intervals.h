@@ -23,10 +23,11 @@ static const char *hcl__port_limit_text(hcl__ctx *ctx, const hcl__hardware *hard
                            verb, symbol->name, port.turns);
     if (hcl__medium_of(home) == HCL__OFF_CHIP)
         return hcl__format(ctx,
-                           "an iteration %s %d elements of the argument '%s', and its port moves "
-                           "one a cycle" HCL__HELP "keep them on chip with hcl_buffer_at or "
-                           "hcl_reuse_at, or give it more ports with hcl_partition",
-                           verb, port.turns, home.tensor->name);
+                           "an iteration %s the argument '%s' %d times, and its port moves one "
+                           "word a cycle" HCL__HELP
+                           "keep those elements on chip with hcl_buffer_at or hcl_reuse_at, or add "
+                           "ports with hcl_partition",
+                           verb, home.tensor->name, port.turns);
     return hcl__format(ctx,
                        "an iteration makes %d accesses to one bank of '%s', which has %d "
                        "ports" HCL__HELP "spread them over more banks with hcl_partition",

@@ -7,8 +7,10 @@
 #include "fifos.h"
 #include "flatten.h"
 #include "intervals.h"
+#include "layouts.h"
 #include "loops.h"
 #include "lowering.h"
+#include "memories.h"
 #include "narrow.h"
 #include "nests.h"
 #include "outline.h"
@@ -45,11 +47,13 @@ static const struct {
 
     {"units", hcl__replicate_units},
 
+    {"layouts", hcl__mark_layouts},
+
     {"unroll", hcl__unroll_loops},
 
     {"simplify", hcl__simplify_program},
 
-    /* {"memories", hcl__lay_out_memories}, */
+    {"memories", hcl__lay_out_memories},
 
     {"nests", hcl__join_nests},
 

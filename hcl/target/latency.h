@@ -20,6 +20,11 @@ static int hcl__round_trip_latency(const hcl__platform *platform) {
     return platform->backend == HCL__VERILOG ? HCL__RAM_LATENCY : 64;
 }
 
+/* The width to which the vendor's tools widen an argument's port; 0 if there are none to. */
+static int hcl__bus_bits(const hcl__platform *platform) {
+    return platform->backend == HCL__VERILOG ? 0 : 512;
+}
+
 /* For float32 at 100 MHz. */
 static int hcl__float_stages(hcl__op op) {
     switch (op) {
