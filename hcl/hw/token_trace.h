@@ -87,7 +87,7 @@ static hcl__ir hcl__traced_loop(hcl__token_trace *t, hcl__ir loop, hcl__ir body)
 /* What an iteration of the loop takes, apart from the loops inside it. */
 static int64_t hcl__own_iteration_cycles(hcl__token_trace *t, hcl__ir loop) {
     if (loop->as.loop->pipelined)
-        return hcl__max64(loop->as.loop->ii, 1);
+        return hcl__max64(loop->as.loop->interval, 1);
     if (hcl__last(loop)->traits & HCL__LOOPS)
         return hcl__last(loop)->op != HCL__FOR || !hcl__last(loop)->as.loop->joined;
     return hcl__pipeline_depth(t->ctx, t->platform, hcl__last(loop));

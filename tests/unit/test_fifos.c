@@ -8,7 +8,7 @@ static hcl__ir pipelined(hcl__sym index, hcl__ir body) {
 
 static hcl__ir every(int64_t count, int64_t ii, hcl__ir body) {
     return hcl__with_loop(ctx, loop(counter("i", count), body),
-                          (hcl__loop){.pipelined = true, .ii = ii});
+                          (hcl__loop){.pipelined = true, .interval = ii});
 }
 
 static hcl__ir token(hcl__sym to) {
@@ -58,8 +58,9 @@ static hcl__ir diamond(hcl__sym bypass, int64_t depth, int64_t source_ii, int64_
     hcl__sym in = channel("in"), out = channel("out"), y = counter("y", HEIGHT),
              x = counter("x", WIDTH);
     hcl__ir inside = OP(ANDALSO, OP(LT, var(y), num(HEIGHT - 2)), OP(LT, var(x), num(WIDTH - 2)));
-    hcl__ir row = hcl__with_loop(ctx, loop(x, SEQ(hcl__when(ctx, inside, drop(out)), drop(bypass))),
-                                 (hcl__loop){.pipelined = true, .joined = true, .ii = sink_ii});
+    hcl__ir row =
+        hcl__with_loop(ctx, loop(x, SEQ(hcl__when(ctx, inside, drop(out)), drop(bypass))),
+                       (hcl__loop){.pipelined = true, .joined = true, .interval = sink_ii});
     ctx->site.line = 30;
     hcl__ir alloc = fifo(bypass, depth);
     ctx->site.line = 31;
