@@ -262,7 +262,7 @@ static unsigned hcl__own_access(hcl__ir node) {
     case HCL__CLEAR: return HCL__WRITES;
     case HCL__PUSH:
     case HCL__POP: return HCL__SIGNALS;
-    case HCL__REF: return node->as.access;
+    case HCL__REF: return node->as.access ? node->as.access : HCL__READS; /* even if unused */
     default: return 0;
     }
 }

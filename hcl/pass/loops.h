@@ -4,8 +4,9 @@
 #ifndef HCL__PASS_LOOPS_H
 #define HCL__PASS_LOOPS_H
 
-#include "../schedule/draft.h"
+#include "../schedule/dataflow.h"
 #include "../schedule/inline.h"
+#include "../schedule/order.h"
 #include "../schedule/parallel.h"
 #include "../schedule/pipeline.h"
 #include "../schedule/tile.h"
@@ -26,12 +27,9 @@ static hcl__primitive *hcl__primitive_for(hcl__request_kind kind) {
     case HCL__ASK_UNROLL: return hcl__apply_unroll;
     case HCL__ASK_PIPELINE: return hcl__apply_pipeline;
 
-    case HCL__ASK_INLINE:
-        return hcl__apply_inline;
-
-        /* case HCL__ASK_COMPUTE_AT: return hcl__apply_compute_at; */
-        /* case HCL__ASK_DATAFLOW: return hcl__apply_dataflow; */
-
+    case HCL__ASK_INLINE: return hcl__apply_inline;
+    case HCL__ASK_COMPUTE_AT: return hcl__apply_compute_at;
+    case HCL__ASK_DATAFLOW: return hcl__apply_dataflow;
     default: return NULL;
     }
 }
@@ -62,7 +60,7 @@ static hcl__program hcl__schedule_loops(hcl__ctx *ctx, hcl__program program,
         return program;
     hcl__draft draft = hcl__open_draft(ctx, program);
     draft.requests = lowering->requests;
-    hcl__apply_loop_requests(ctx, &draft, requests);
+    hcl__apply_loop_requests(ctx, &draft, hcl__order_requests(ctx, &draft, requests));
     return hcl__close_draft(ctx, &draft);
 }
 

@@ -3,6 +3,7 @@
 #define HCL__PASS_LOWER_H
 
 #include "../ir/verify.h"
+#include "buffers.h"
 #include "clears.h"
 #include "fifos.h"
 #include "flatten.h"
@@ -14,9 +15,14 @@
 #include "narrow.h"
 #include "nests.h"
 #include "outline.h"
+#include "overlap.h"
 #include "ports.h"
+#include "processes.h"
 #include "reductions.h"
+#include "regions.h"
+#include "scopes.h"
 #include "simplify.h"
+#include "streams.h"
 #include "units.h"
 #include "unroll.h"
 
@@ -31,45 +37,17 @@ static const struct {
     const char *name;
     hcl__pass *run;
 } hcl__passes[] = {
-    {"algorithm", hcl__as_written},
-
-    {"reductions", hcl__expand_reductions},
-
-    {"loops", hcl__schedule_loops},
-
-    /* {"buffers", hcl__add_buffers}, */
-
-    /* {"streams", hcl__lower_streams}, */
-
-    {"clears", hcl__lower_clears},
-
-    /* {"overlap", hcl__overlap_iterations}, */
-
-    {"units", hcl__replicate_units},
-
-    {"layouts", hcl__mark_layouts},
-
-    {"unroll", hcl__unroll_loops},
-
-    {"simplify", hcl__simplify_program},
-
-    {"memories", hcl__lay_out_memories},
-
-    {"nests", hcl__join_nests},
-
-    {"intervals", hcl__check_intervals},
-
-    /* {"regions", hcl__make_regions_canonical}, */
-
-    {"fifos", hcl__size_fifos},
-
-    {"narrow", hcl__narrow_program},
-
-    {"ports", hcl__assign_ports},
-
-    {"outline", hcl__outline_processes},
-
-    {"flatten", hcl__flatten_arrays},
+    {"algorithm", hcl__as_written},       {"reductions", hcl__expand_reductions},
+    {"loops", hcl__schedule_loops},       {"buffers", hcl__add_buffers},
+    {"scopes", hcl__narrow_scopes},       {"streams", hcl__lower_streams},
+    {"clears", hcl__lower_clears},        {"processes", hcl__form_processes},
+    {"overlap", hcl__overlap_iterations}, {"units", hcl__replicate_units},
+    {"layouts", hcl__mark_layouts},       {"unroll", hcl__unroll_loops},
+    {"simplify", hcl__simplify_program},  {"regions", hcl__make_regions_canonical},
+    {"memories", hcl__lay_out_memories},  {"nests", hcl__join_nests},
+    {"intervals", hcl__check_intervals},  {"fifos", hcl__size_fifos},
+    {"narrow", hcl__narrow_program},      {"ports", hcl__assign_ports},
+    {"outline", hcl__outline_processes},  {"flatten", hcl__flatten_arrays},
 };
 
 /* The index of the named pass. */

@@ -90,7 +90,7 @@ typedef struct {
 
 static hcl__ir hcl__edit_stages_in(hcl__ctx *ctx, hcl__ir node, void *env) {
     const hcl__stage_editor *editor = env;
-    if (node->op != HCL__STAGE || node->symbol != editor->request->stage)
+    if (node->op != HCL__STAGE || node->symbol->origin != editor->request->stage)
         return hcl__is_statement(node) ? hcl__map_kids(ctx, node, hcl__edit_stages_in, env) : node;
     ctx->site = editor->request->site;
     return hcl__with_last(ctx, node,
