@@ -15,6 +15,8 @@ typedef struct {
     const char *(*for_head)(hcl__source *source, hcl__ir loop);
     /* Prints what opens the body of a FOR, WHILE or DATAFLOW. */
     void (*directives)(hcl__source *source, hcl__ir node);
+    /* Declares a tensor of rank 0 with its first value. */
+    void (*variable)(hcl__source *source, hcl__sym variable, hcl__ir value);
     /* Prints a statement that holds no other. */
     void (*simple_statement)(hcl__source *source, hcl__ir node);
 } hcl__dialect;
@@ -164,6 +166,12 @@ static void hcl__source_loop(hcl__source *s, hcl__ir loop) {
     s->loops.count--;
 }
 
+/* Whether two statements declare a variable and give it its first value. */
+static bool hcl__initialises(hcl__ir alloc, hcl__ir store) {
+    return alloc->op == HCL__ALLOC && store->op == HCL__STORE && store->symbol == alloc->symbol &&
+           !alloc->symbol->rank && !hcl__mentions(hcl__last(store), alloc->symbol);
+}
+
 static void hcl__source_statement(hcl__source *s, hcl__ir node) {
     const char *outer_stage = s->stage;
     s->ctx->site = node->site;
@@ -182,7 +190,12 @@ static void hcl__source_statement(hcl__source *s, hcl__ir node) {
     for (int i = 0; i < node->count; i++) {
         if (i && !s->loops.count && node->kids[i - 1]->traits & HCL__LOOPS)
             hcl__source_gap(s);
-        hcl__source_statement(s, node->kids[i]);
+        if (i + 1 < node->count && hcl__initialises(node->kids[i], node->kids[i + 1])) {
+            i++;
+            s->dialect->variable(s, node->kids[i]->symbol, hcl__last(node->kids[i]));
+        } else {
+            hcl__source_statement(s, node->kids[i]);
+        }
     }
     s->stage = outer_stage;
 }

@@ -84,7 +84,8 @@ static hcl__cpp hcl__cpp_real(hcl__vitis *v, double value, int bits) {
                       .is_literal = true};
 }
 
-/* C converts its own integers with one rounding, and scaling is exact while the result is normal. */
+/* C converts its own integers with one rounding, and scaling is exact while the result is normal.
+ */
 static hcl__cpp hcl__cpp_to_float(hcl__vitis *v, hcl__ir node) {
     hcl__cpp a = hcl__cpp_of(v, node->kids[0]);
     hcl__cpp_type type = hcl__cpp_type_of(node->type);

@@ -1,5 +1,5 @@
-/* hcl/emit/vitis/helpers.h - the functions that a kernel defines for itself, each only if it is used.
- * They stand in for what C++ lacks, and for what AMD's headers get wrong in C simulation. */
+/* hcl/emit/vitis/helpers.h - the functions that a kernel defines for itself, each only if it is
+ * used. They stand in for what C++ lacks, and for what AMD's headers get wrong in C simulation. */
 #ifndef HCL__EMIT_VITIS_HELPERS_H
 #define HCL__EMIT_VITIS_HELPERS_H
 

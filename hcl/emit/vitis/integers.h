@@ -1,8 +1,8 @@
 /* hcl/emit/vitis/integers.h - exact integer operations in C++.
  *
  * C's integers overflow and turn unsigned, so they are widened where the ranges call for it. ap_int
- * grows by itself under + - * & | ^, but not under <<, and it compares and divides operands of mixed
- * sign as C does. Each function takes the range of its result. */
+ * grows by itself under + - * & | ^, but not under <<, and it compares and divides operands of
+ * mixed sign as C does. Each function takes the range of its result. */
 #ifndef HCL__EMIT_VITIS_INTEGERS_H
 #define HCL__EMIT_VITIS_INTEGERS_H
 
@@ -109,8 +109,8 @@ static hcl__cpp hcl__cpp_division(hcl__vitis *v, hcl__op op, hcl__cpp_pair p, hc
 
 /* The count must fit an int. A shift has the type of its left operand. */
 static hcl__cpp hcl__shift_in_place(hcl__vitis *v, hcl__op op, hcl__cpp_pair p, hcl__range range) {
-    hcl__code code = hcl__infix_code(v->ctx, p.a.code, op, hcl__ops[op].spelling,
-                                     hcl__as_plain(v, p.b).code);
+    hcl__code code =
+        hcl__infix_code(v->ctx, p.a.code, op, hcl__ops[op].spelling, hcl__as_plain(v, p.b).code);
     return (hcl__cpp){code, hcl__promoted(p.a.type), range, false};
 }
 

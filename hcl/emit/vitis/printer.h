@@ -1,7 +1,8 @@
 /* hcl/emit/vitis/printer.h - the state of the Vitis printer, and C++ expressions with their types.
  *
- * The text of an expression has exactly the node's value, in whatever type C++ gives it. The printer
- * follows those types, and adds a cast only where an operation would otherwise lose something. */
+ * The text of an expression has exactly the node's value, in whatever type C++ gives it. The
+ * printer follows those types, and adds a cast only where an operation would otherwise lose
+ * something. */
 #ifndef HCL__EMIT_VITIS_PRINTER_H
 #define HCL__EMIT_VITIS_PRINTER_H
 
@@ -74,8 +75,8 @@ static hcl__cpp hcl__cpp_integer(hcl__vitis *v, hcl__int value, bool as_bits) {
         text = "INT64_MIN";
     } else if (hcl__carrier_for(range).is_ap) {
         type = hcl__carrier_for(range);
-        text =
-            hcl__format(ctx, "%s(\"%s\", 16)", hcl__spell_type(v, type), hcl__hexadecimal(ctx, value));
+        text = hcl__format(ctx, "%s(\"%s\", 16)", hcl__spell_type(v, type),
+                           hcl__hexadecimal(ctx, value));
     } else if (type.kind == HCL__UINT || (as_bits && value.small > 9)) {
         if (hcl__int_length(value) == 32)
             type = (hcl__cpp_type){HCL__UINT, 32, false};

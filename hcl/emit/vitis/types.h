@@ -1,5 +1,6 @@
-/* hcl/emit/vitis/types.h - the C++ types of a Vitis kernel, and the types that C++ and AMD's headers
- * give to operations on them. Widths of 8, 16, 32 and 64 bits are C's own; the rest are ap_int. */
+/* hcl/emit/vitis/types.h - the C++ types of a Vitis kernel, and the types that C++ and AMD's
+ * headers give to operations on them. Widths of 8, 16, 32 and 64 bits are C's own; the rest are
+ * ap_int. */
 #ifndef HCL__EMIT_VITIS_TYPES_H
 #define HCL__EMIT_VITIS_TYPES_H
 

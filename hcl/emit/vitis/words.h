@@ -4,6 +4,6 @@
 #define HCL__EMIT_VITIS_WORDS_H
 
 static const char hcl__vitis_words[] =
-    " ap_fixed ap_int ap_slong ap_ufixed ap_uint ap_ulong half hcl hls main ";
+    " ap_fixed ap_int ap_slong ap_ufixed ap_uint ap_ulong half hcl hls main modules ";
 
 #endif
