@@ -79,15 +79,21 @@ static bool hcl__find_witness(hcl__ctx *ctx, hcl__witness *w, int step, const hc
            !hcl__int_less(at.lo, hcl__int_of(w->access->symbol->dims[w->dim]));
 }
 
-static _Noreturn void hcl__refuse_subscript(hcl__ctx *ctx, hcl__witness *w) {
-    hcl__sym tensor = w->access->symbol;
-    hcl__text when = {0}, element = {0};
+/* Such as " when y = 0, x = 7"; empty outside all loops. */
+static const char *hcl__witness_text(hcl__ctx *ctx, hcl__witness *w) {
+    hcl__text when = {0};
     for (int step = w->path.count - 1; step >= 0; step--) {
         hcl__ir node = w->path.at[step]->node;
         if (node->op == HCL__FOR || node->op == HCL__AXIS)
             hcl__write(ctx, &when, "%s %s = %s", when.length ? "," : " when", node->symbol->name,
                        hcl__expr_text(ctx, hcl__get(&w->values, node->symbol)));
     }
+    return hcl__chars(&when);
+}
+
+static _Noreturn void hcl__refuse_subscript(hcl__ctx *ctx, hcl__witness *w) {
+    hcl__sym tensor = w->access->symbol;
+    hcl__text element = {0};
     for (int d = 0; d < hcl__subscript_count(w->access); d++)
         hcl__write(ctx, &element, "[%s]",
                    hcl__expr_text(ctx, hcl__evaluate_known(ctx, w->access->kids[d], &w->values)));
@@ -95,8 +101,9 @@ static _Noreturn void hcl__refuse_subscript(hcl__ctx *ctx, hcl__witness *w) {
               "%s is out of range%s: it is element %s, and '%s' has the shape %s" HCL__HELP
               "keep subscript %d from 0 to %" PRId64 ": change the bounds, guard the access, or "
               "clamp the subscript",
-              hcl__expr_text(ctx, w->access), hcl__chars(&when), element.chars, tensor->name,
-              hcl__bracketed(ctx, tensor->dims, tensor->rank), w->dim, tensor->dims[w->dim] - 1);
+              hcl__expr_text(ctx, w->access), hcl__witness_text(ctx, w), element.chars,
+              tensor->name, hcl__bracketed(ctx, tensor->dims, tensor->rank), w->dim,
+              tensor->dims[w->dim] - 1);
 }
 
 /* `certain` says that no jump can pass over the access. */

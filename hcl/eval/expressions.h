@@ -68,6 +68,13 @@ static void hcl__encode_branch(hcl__assembler *as, hcl__ir test, bool outcome, i
     }
 }
 
+static void hcl__encode_assertion(hcl__assembler *as, hcl__ir node) {
+    int end = hcl__new_jump_label(as);
+    hcl__encode_branch(as, node->kids[HCL__TEST], true, end);
+    HCL__ASSEMBLE(as, HCL__VM_FAIL, .about.node = node);
+    hcl__place_jump_label(as, end);
+}
+
 static hcl__operand hcl__encode_choice(hcl__assembler *as, hcl__ir test, hcl__ir if_so,
                                        hcl__ir if_not, hcl__operand to) {
     int otherwise = hcl__new_jump_label(as), end = hcl__new_jump_label(as);
@@ -399,6 +406,8 @@ static hcl__operand hcl__encode_value(hcl__assembler *as, hcl__ir expr, hcl__ope
     case HCL__TO_INT: return hcl__encode_conversion(as, expr, hint);
     case HCL__WITH:
         hcl__encode_binding(as, expr);
+        if (expr->symbol->demand)
+            hcl__encode_assertion(as, hcl__demand_check(as->ctx, expr->symbol));
         return hcl__encode_value(as, expr->kids[1], hint);
     case HCL__SELECT:
         return hcl__encode_choice(as, expr->kids[HCL__TEST], expr->kids[HCL__THEN],

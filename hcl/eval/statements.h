@@ -78,14 +78,7 @@ static void hcl__encode_if(hcl__assembler *as, hcl__ir node) {
     hcl__place_jump_label(as, end);
 }
 
-static void hcl__encode_message(hcl__assembler *as, hcl__ir node) {
-    if (node->op == HCL__ASSERT) {
-        int end = hcl__new_jump_label(as);
-        hcl__encode_branch(as, node->kids[HCL__TEST], true, end);
-        HCL__ASSEMBLE(as, HCL__VM_FAIL, .about.node = node);
-        hcl__place_jump_label(as, end);
-        return;
-    }
+static void hcl__encode_print(hcl__assembler *as, hcl__ir node) {
     hcl__operand *values = HCL__NEW(as->ctx, hcl__operand, node->count);
     for (int i = 0; i < node->count; i++)
         values[i] = hcl__encode_value(as, node->kids[i], hcl__anywhere);
@@ -120,8 +113,8 @@ static void hcl__encode_statement(hcl__assembler *as, hcl__ir node) {
     case HCL__STORE: hcl__encode_store(as, node); break;
     case HCL__IF: hcl__encode_if(as, node); break;
     case HCL__BREAK: HCL__ASSEMBLE(as, HCL__VM_JUMP, .amount = as->break_label); break;
-    case HCL__PRINT:
-    case HCL__ASSERT: hcl__encode_message(as, node); break;
+    case HCL__PRINT: hcl__encode_print(as, node); break;
+    case HCL__ASSERT: hcl__encode_assertion(as, node); break;
     case HCL__STAGE: hcl__encode_block(as, hcl__last(node)); break;
     case HCL__PAR: hcl__encode_par(as, node); break;
     case HCL__DATAFLOW: hcl__encode_block(as, hcl__with_handshakes(as->ctx, node, NULL)); break;

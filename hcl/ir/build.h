@@ -210,6 +210,19 @@ static hcl__ir hcl__assert(hcl__ctx *ctx, hcl__ir test, const char *text) {
                                       .as.message = hcl__copy(ctx, &message, sizeof message)});
 }
 
+/* Whether the value lies within the range. */
+static hcl__ir hcl__lies_within(hcl__ctx *ctx, hcl__ir a, hcl__range range) {
+    hcl__ir above = hcl__binary(ctx, HCL__LE, hcl__big_const(ctx, range.lo), a);
+    return hcl__both(ctx, above, hcl__binary(ctx, HCL__LE, a, hcl__big_const(ctx, range.hi)));
+}
+
+/* What must run once a WITH has bound this symbol, if it has a demand. */
+static hcl__ir hcl__demand_check(hcl__ctx *ctx, hcl__sym symbol) {
+    ctx->site = symbol->site;
+    return hcl__assert(ctx, hcl__lies_within(ctx, hcl__var(ctx, symbol), symbol->demand->legal),
+                       symbol->demand->failure);
+}
+
 /* ---- Changed copies ---- */
 
 static hcl__ir hcl__with_kids(hcl__ctx *ctx, hcl__ir node, int count, const hcl__ir *kids) {

@@ -16,6 +16,12 @@ typedef enum {
     HCL__FUNCTION_SYMBOL /* its type is that of the result */
 } hcl__symbol_kind;
 
+/* What the language asks of a shift count or a bit position, where its range does not show it. */
+typedef struct {
+    hcl__range legal;
+    const char *failure; /* what a run reports; NULL if the demand must be proved beforehand */
+} hcl__demand;
+
 typedef struct hcl__symbol hcl__symbol;
 typedef const hcl__symbol *hcl__sym;
 
@@ -37,6 +43,8 @@ struct hcl__symbol {
     bool is_buffer;           /* made by hcl, which may therefore lay it out as it likes */
     bool is_bank;             /* one of a double buffer's two */
     const void *table;        /* a constant tensor's elements, as ir/layout.h stores them */
+
+    const hcl__demand *demand; /* of a WITH, whose result is the value held within legal bounds */
 
     hcl__sym computes;    /* of an HCL_COMPUTE stage: its tensor */
     hcl__sym computed_by; /* of that tensor: the stage */

@@ -163,6 +163,8 @@ static hcl__ir hcl__expand_compound(hcl__expander *x, hcl__ir node) {
     if (node->op == HCL__REDUCE)
         return hcl__expand_reduce(x, node);
     hcl__emit_let(x, node->symbol, hcl__expand(x, node->kids[0]));
+    if (node->symbol->demand)
+        hcl__emit_statement(x, hcl__demand_check(x->ctx, node->symbol));
     return hcl__expand(x, hcl__last(node));
 }
 

@@ -4,6 +4,7 @@
 
 #include "../analysis/bounds.h"
 #include "../front/body.h"
+#include "../front/numbers/demands.h"
 #include "../ir/layout.h"
 #include "../ir/verify.h"
 #include "call.h"
@@ -109,6 +110,7 @@ static hcl_status hcl__accept_algorithm(hcl_design *design) {
     HCL__ENTER_DESIGN(design);
     hcl__check_option_names(design);
     hcl__verify(ctx, &design->algorithm, "algorithm");
+    design->algorithm = hcl__settle_demands(ctx, design->algorithm);
     hcl__check_bounds(ctx, &design->algorithm);
     return HCL_OK;
 }

@@ -28,6 +28,16 @@ static hcl__ir hcl__limited_to(hcl__ctx *ctx, hcl__range limits, hcl__ir node) {
     return node;
 }
 
+/* Guards may yet show that the value is legal, so demands.h decides when they are all known. */
+static hcl__ir hcl__demanded(hcl__ctx *ctx, const char *name, hcl__ir node, hcl__demand demand) {
+    if (hcl__range_within(node->range, demand.legal))
+        return node;
+    hcl__symbol *symbol = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, name, node);
+    symbol->demand = hcl__copy(ctx, &demand, sizeof demand);
+    hcl__ir legal = hcl__limited_to(ctx, demand.legal, hcl__var(ctx, symbol));
+    return hcl__node_of(ctx, HCL__WITH, symbol, HCL__KIDS(node, legal));
+}
+
 static hcl__ir hcl__wrap_or_saturate(hcl__ctx *ctx, hcl_type format, hcl__ir node) {
     hcl__type type = hcl__type_of_format(format);
     return format.saturates ? hcl__limited_to(ctx, hcl__full_range(ctx, type), node)

@@ -152,13 +152,17 @@ static hcl__value hcl__divide_to(hcl__ctx *ctx, hcl_type format, hcl__value a, h
 
 /* ---- Shifts and bitwise operators ---- */
 
-static hcl__ir hcl__count_of_shift(hcl__ctx *ctx, hcl__value value) {
+static hcl__ir hcl__count_of_shift(hcl__ctx *ctx, hcl__op op, hcl__value value) {
     hcl__ir count = hcl__integer_of(ctx, value, "a shift count");
-    if (hcl__int_negative(count->range.lo))
+    hcl__range legal = {hcl__int_of(0), hcl__int_max(hcl__int_of(0), count->range.hi)};
+    if (op == HCL__SHL && hcl__int_saturated(legal.hi) > HCL__MAX_BITS)
         hcl__fail(ctx, ctx->site,
-                  "this shift count may be negative" HCL__HELP
-                  "give it an unsigned type, or write max(count, 0)");
-    return count;
+                  "this shift count may be %sas large as %.40s, so the result would need more than "
+                  "%d bits" HCL__HELP
+                  "bound it, as in clamp(count, 0, 31), or give it a small unsigned type",
+                  hcl__int_negative(count->range.lo) ? "negative, or " : "",
+                  hcl__int_decimal(ctx, legal.hi), HCL__MAX_BITS);
+    return hcl__demanded(ctx, "count", count, (hcl__demand){legal, NULL});
 }
 
 static hcl__value hcl__shift(hcl__ctx *ctx, hcl__op op, hcl__value a, hcl__value count) {
@@ -167,7 +171,7 @@ static hcl__value hcl__shift(hcl__ctx *ctx, hcl__op op, hcl__value a, hcl__value
                   "'%s' does not apply to %s" HCL__HELP
                   "multiply by a power of two, or cast it to an integer or fixed point",
                   hcl__ops[op].spelling, hcl__describe_value(ctx, a));
-    return hcl__value_like(a, hcl__binary(ctx, op, a.node, hcl__count_of_shift(ctx, count)));
+    return hcl__value_like(a, hcl__binary(ctx, op, a.node, hcl__count_of_shift(ctx, op, count)));
 }
 
 static hcl__ir hcl__bitwise_operand(hcl__ctx *ctx, const char *user, hcl__value value) {

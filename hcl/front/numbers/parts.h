@@ -45,20 +45,22 @@ static int hcl__slice_width(hcl__ctx *ctx, hcl__value count) {
 /* A value without a declared width has bits without end. */
 static hcl__ir hcl__slice_position(hcl__ctx *ctx, hcl__value whole, hcl__value low, int count) {
     hcl__ir position = hcl__integer_of(ctx, low, "a bit position");
-    hcl__range legal = hcl__range_of(0, whole.format.bits - count);
+    hcl__range legal = {hcl__int_of(0), hcl__int_max(hcl__int_of(0), position->range.hi)};
     if (!whole.declared)
-        legal.hi = hcl__int_max(legal.lo, position->range.hi);
-    if (hcl__int_negative(position->range.hi))
+        return hcl__demanded(
+            ctx, "position", position,
+            (hcl__demand){legal, "a bit position is out of range: it is negative"});
+    const char *type = hcl__describe_value(ctx, whole);
+    int last = whole.format.bits - count;
+    if (last < 0)
         hcl__fail(ctx, ctx->site,
-                  "this bit position is negative" HCL__HELP "count from 0, the lowest bit");
-    hcl__int least = hcl__int_max(legal.lo, position->range.lo);
-    if (hcl__int_less(legal.hi, least))
-        hcl__fail(ctx, ctx->site,
-                  "bit %s is out of range for %s, which has bits 0 to %d" HCL__HELP
-                  "take lower bits, or widen the value with cast",
-                  hcl__int_decimal(ctx, hcl__int_plus(ctx, least, count - 1)),
-                  hcl__describe_value(ctx, whole), whole.format.bits - 1);
-    return hcl__limited_to(ctx, legal, position);
+                  "a slice of %d bits is out of range for %s" HCL__HELP
+                  "take at most %d bits, or widen the value with cast",
+                  count, type, whole.format.bits);
+    const char *failure =
+        hcl__format(ctx, "a bit position is out of range: %s of %s must start at 0 to %d",
+                    count == 1 ? "a bit" : hcl__format(ctx, "%d bits", count), type, last);
+    return hcl__demanded(ctx, "position", position, (hcl__demand){hcl__range_of(0, last), failure});
 }
 
 static hcl__value hcl__bits_of(hcl__ctx *ctx, const char *user, hcl__value whole, hcl__value low,
