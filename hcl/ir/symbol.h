@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     hcl__range legal;
     const char *failure; /* what a run reports; NULL if the demand must be proved beforehand */
-} hcl__demand;
+} hcl__legal_values;
 
 typedef struct hcl__symbol hcl__symbol;
 typedef const hcl__symbol *hcl__sym;
@@ -44,7 +44,8 @@ struct hcl__symbol {
     bool is_bank;             /* one of a double buffer's two */
     const void *table;        /* a constant tensor's elements, as ir/layout.h stores them */
 
-    const hcl__demand *demand; /* of a WITH, whose result is the value held within legal bounds */
+    const hcl__legal_values
+        *demand; /* of a WITH, whose result is the value held within legal bounds */
 
     hcl__sym computes;    /* of an HCL_COMPUTE stage: its tensor */
     hcl__sym computed_by; /* of that tensor: the stage */

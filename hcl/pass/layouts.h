@@ -111,7 +111,7 @@ static void hcl__plan_reshape(hcl__ctx *ctx, const hcl__request *request, hcl__m
         dims[d] =
             d < target.first ? target.tensor->dims[d] : request->as.shape.dims[d - target.first];
     const hcl__layout *earlier = hcl__get(layouts, target.tensor);
-    if (earlier && !hcl__has_shape(earlier->whole, rank, dims))
+    if (earlier && !hcl__is_shaped(earlier->whole, rank, dims))
         hcl__layouts_conflict(ctx, request, target.tensor, "shape", earlier->banking.site);
     hcl__layout *layout =
         hcl__new_layout(ctx, target.tensor, rank, dims, (hcl__memory){.site = request->site});

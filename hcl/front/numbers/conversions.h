@@ -29,7 +29,8 @@ static hcl__ir hcl__limited_to(hcl__ctx *ctx, hcl__range limits, hcl__ir node) {
 }
 
 /* Guards may yet show that the value is legal, so demands.h decides when they are all known. */
-static hcl__ir hcl__demanded(hcl__ctx *ctx, const char *name, hcl__ir node, hcl__demand demand) {
+static hcl__ir hcl__demanded(hcl__ctx *ctx, const char *name, hcl__ir node,
+                             hcl__legal_values demand) {
     if (hcl__range_within(node->range, demand.legal))
         return node;
     hcl__symbol *symbol = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, name, node);

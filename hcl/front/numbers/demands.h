@@ -17,7 +17,7 @@ typedef struct {
 /* Searches as for a subscript of a tensor that has an element for each legal position. */
 static void hcl__refuse_bad_position(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir with,
                                      hcl__ir legal) {
-    const hcl__demand *demand = with->symbol->demand;
+    const hcl__legal_values *demand = with->symbol->demand;
     hcl__symbol *positions = hcl__derive(ctx, with->symbol);
     positions->rank = 1;
     positions->dims[0] = hcl__int_saturated(hcl__int_plus(ctx, demand->legal.hi, 1));

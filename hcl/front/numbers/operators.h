@@ -162,7 +162,7 @@ static hcl__ir hcl__count_of_shift(hcl__ctx *ctx, hcl__op op, hcl__value value) 
                   "bound it, as in clamp(count, 0, 31), or give it a small unsigned type",
                   hcl__int_negative(count->range.lo) ? "negative, or " : "",
                   hcl__int_decimal(ctx, legal.hi), HCL__MAX_BITS);
-    return hcl__demanded(ctx, "count", count, (hcl__demand){legal, NULL});
+    return hcl__demanded(ctx, "count", count, (hcl__legal_values){legal, NULL});
 }
 
 static hcl__value hcl__shift(hcl__ctx *ctx, hcl__op op, hcl__value a, hcl__value count) {

@@ -49,7 +49,7 @@ static hcl__ir hcl__slice_position(hcl__ctx *ctx, hcl__value whole, hcl__value l
     if (!whole.declared)
         return hcl__demanded(
             ctx, "position", position,
-            (hcl__demand){legal, "a bit position is out of range: it is negative"});
+            (hcl__legal_values){legal, "a bit position is out of range: it is negative"});
     const char *type = hcl__describe_value(ctx, whole);
     int last = whole.format.bits - count;
     if (last < 0)
@@ -60,7 +60,8 @@ static hcl__ir hcl__slice_position(hcl__ctx *ctx, hcl__value whole, hcl__value l
     const char *failure =
         hcl__format(ctx, "a bit position is out of range: %s of %s must start at 0 to %d",
                     count == 1 ? "a bit" : hcl__format(ctx, "%d bits", count), type, last);
-    return hcl__demanded(ctx, "position", position, (hcl__demand){hcl__range_of(0, last), failure});
+    return hcl__demanded(ctx, "position", position,
+                         (hcl__legal_values){hcl__range_of(0, last), failure});
 }
 
 static hcl__value hcl__bits_of(hcl__ctx *ctx, const char *user, hcl__value whole, hcl__value low,

@@ -67,7 +67,7 @@ static bool hcl__port_for_walk(hcl__sym argument, hcl__bank_walk walk, hcl__port
 
 static hcl__port hcl__port_of_bank(hcl__ctx *ctx, hcl__sym argument, const hcl__layout *layout,
                                    int index, hcl__port port) {
-    if (hcl__has_shape(argument, layout->whole->rank, layout->whole->dims)) {
+    if (hcl__is_shaped(argument, layout->whole->rank, layout->whole->dims)) {
         for (int d = 0; d < argument->rank; d++) {
             hcl__bank_share share =
                 hcl__share_of_bank(layout, d, hcl__bank_digit(layout, index, d));

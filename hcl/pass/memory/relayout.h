@@ -86,7 +86,7 @@ static hcl__layout *hcl__new_layout(hcl__ctx *ctx, hcl__sym tensor, int rank, co
 
 /* ---- Where an access now goes ---- */
 
-static bool hcl__has_shape(hcl__sym tensor, int rank, const int64_t *dims) {
+static bool hcl__is_shaped(hcl__sym tensor, int rank, const int64_t *dims) {
     return tensor->rank == rank && !memcmp(tensor->dims, dims, (size_t)rank * sizeof *dims);
 }
 
@@ -95,7 +95,7 @@ static int hcl__new_subscript_count(hcl__ctx *ctx, const hcl__layout *layout, hc
     hcl__sym old = access->symbol, whole = layout->whole;
     if (access->op != HCL__REF)
         return whole->rank;
-    if (hcl__has_shape(old, whole->rank, whole->dims))
+    if (hcl__is_shaped(old, whole->rank, whole->dims))
         return access->count;
     int64_t slice = hcl__product_from(old->dims, access->count, old->rank);
     if (hcl__product_from(whole->dims, layout->asked_from, whole->rank) == slice)
@@ -273,7 +273,7 @@ static const hcl__layout *hcl__layout_of_slice(hcl__ctx *ctx, const hcl__relayou
         return NULL;
     int count = hcl__new_subscript_count(ctx, passed, ref), rank = passed->whole->rank - count;
     const int64_t *dims = passed->whole->dims + count;
-    if (hcl__banks_from(passed, count) == 1 && hcl__has_shape(param, rank, dims))
+    if (hcl__banks_from(passed, count) == 1 && hcl__is_shaped(param, rank, dims))
         return NULL;
     hcl__memory banking = {.site = passed->banking.site};
     for (int d = 0; d < rank; d++)
