@@ -3,18 +3,42 @@
  *     process blur: for y ...      =>      process blur: blur(&img, &pixels)
  *
  * Synthesis tools run functions side by side, not statements, and want a region to be all that its
- * function does. Values go by value, tensors and channels by reference, and tables stay global. */
+ * function does. Values go by value, tensors and channels by reference, and tables stay global.
+ * Processes of one name that differ only in their arguments share a function, as the two halves of
+ * a double buffer do. */
 #ifndef HCL__PASS_OUTLINE_H
 #define HCL__PASS_OUTLINE_H
 
+#include "../ir/alike.h"
 #include "lowering.h"
 
 typedef struct {
     hcl__program result;
     hcl__sym owner; /* the innermost stage, process or function */
+    hcl__map made;  /* name -> hcl__ints, the places in the result of the functions so named */
 } hcl__outliner;
 
 static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o);
+
+/* Returns the function's symbol, or that of an earlier one which does the same. */
+static hcl__sym hcl__add_outlined(hcl__ctx *ctx, hcl__outliner *o, hcl__function function) {
+    enum { hcl__most_compared = 16 };
+    hcl__ints *places = HCL__RECORD(ctx, &o->made, function.symbol->name, hcl__ints);
+    for (int i = (int)hcl__max64(places->count - hcl__most_compared, 0); i < places->count; i++)
+        if (hcl__can_stand_for(ctx, &o->result.functions.at[places->at[i]], &function))
+            return o->result.functions.at[places->at[i]].symbol;
+    HCL__APPEND(ctx, *places, o->result.functions.count);
+    HCL__APPEND(ctx, o->result.functions, function);
+    return function.symbol;
+}
+
+/* Both banks of a double buffer arrive by one parameter, which is named for their tensor. */
+static hcl__sym hcl__parameter_for(hcl__ctx *ctx, hcl__sym used) {
+    hcl__symbol *param = hcl__derive(ctx, used);
+    if (used->is_bank)
+        param->name = used->origin->name;
+    return param;
+}
 
 /* Moves the statement into a new function, and returns the call. */
 static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir body,
@@ -31,7 +55,7 @@ static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir bo
         hcl__sym used = uses.at[i].symbol;
         if (used->table)
             continue;
-        hcl__sym param = hcl__derive(ctx, used);
+        hcl__sym param = hcl__parameter_for(ctx, used);
         hcl__put(ctx, &with.symbols, used, param);
         HCL__APPEND(ctx, function.params, param);
         HCL__APPEND(ctx, arguments,
@@ -40,30 +64,51 @@ static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir bo
                         : hcl__ref(ctx, used, uses.at[i].access, 0, NULL));
     }
     function.body = hcl__outline_body(ctx, hcl__substitute_all(ctx, body, &with), o);
-    HCL__APPEND(ctx, o->result.functions, function);
-    return hcl__node_of(ctx, HCL__CALL, symbol, arguments.count, arguments.at);
+    return hcl__node_of(ctx, HCL__CALL, hcl__add_outlined(ctx, o, function), arguments.count,
+                        arguments.at);
 }
 
 static bool hcl__is_overlapped_loop(hcl__ir node) {
     return node->op == HCL__FOR && node->as.loop->overlapped;
 }
 
-/* An overlapped loop may end only at a constant or at a parameter. */
-static bool hcl__has_computed_end(hcl__ir node) {
-    return hcl__is_overlapped_loop(node) && node->kids[HCL__HI]->op != HCL__CONST &&
-           node->kids[HCL__HI]->op != HCL__VAR;
+/* An overlapped loop must run from 0 to a constant or a parameter. */
+static bool hcl__has_other_bounds(hcl__ir node) {
+    return hcl__is_overlapped_loop(node) &&
+           (!hcl__is_const(node->kids[HCL__LO], 0) ||
+            (node->kids[HCL__HI]->op != HCL__CONST && node->kids[HCL__HI]->op != HCL__VAR));
+}
+
+static hcl__ir hcl__named_bound(hcl__ctx *ctx, hcl__nodes *before, const char *name,
+                                hcl__ir bound) {
+    if (bound->op == HCL__CONST || bound->op == HCL__VAR)
+        return bound;
+    hcl__sym held = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, name, bound);
+    HCL__APPEND(ctx, *before, hcl__let(ctx, held, bound));
+    return hcl__var(ctx, held);
+}
+
+static hcl__ir hcl__counting_from_zero(hcl__ctx *ctx, hcl__ir loop) {
+    hcl__nodes block = {0};
+    hcl__ir zero = hcl__const(ctx, 0);
+    hcl__ir first = hcl__named_bound(ctx, &block, "first", loop->kids[HCL__LO]);
+    hcl__ir span = hcl__binary(ctx, HCL__SUB, loop->kids[HCL__HI], first);
+    hcl__ir count = hcl__named_bound(ctx, &block, "count", span);
+    hcl__sym counter = hcl__new_counter(ctx, loop->symbol->name, zero, count);
+    hcl__ir body = hcl__substitute(ctx, hcl__last(loop), loop->symbol,
+                                   hcl__binary(ctx, HCL__ADD, hcl__var(ctx, counter), first));
+    HCL__APPEND(
+        ctx, block,
+        hcl__with_kids(ctx, hcl__with_symbol(ctx, loop, counter), HCL__KIDS(zero, count, body)));
+    return hcl__block(ctx, block);
 }
 
 static hcl__ir hcl__outline_statement(hcl__ctx *ctx, hcl__ir node, void *env) {
     hcl__outliner *o = env;
     if (!hcl__is_statement(node))
         return node;
-    if (hcl__has_computed_end(node)) {
-        hcl__sym end = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "count", node->kids[HCL__HI]);
-        hcl__ir let = hcl__let(ctx, end, node->kids[HCL__HI]);
-        hcl__ir loop = hcl__with_kid(ctx, node, HCL__HI, hcl__var(ctx, end));
-        return hcl__seq(ctx, HCL__KIDS(let, hcl__outline_statement(ctx, loop, o)));
-    }
+    if (hcl__has_other_bounds(node))
+        return hcl__outline_statement(ctx, hcl__counting_from_zero(ctx, node), o);
     if (node->op == HCL__DATAFLOW || hcl__is_overlapped_loop(node))
         return hcl__move_to_function(ctx, o, node, "region");
     hcl__sym outer = o->owner;
@@ -81,7 +126,7 @@ static hcl__ir hcl__outline_statement(hcl__ctx *ctx, hcl__ir node, void *env) {
 static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o) {
     if (body->op == HCL__DATAFLOW)
         return hcl__map_kids(ctx, body, hcl__outline_statement, o);
-    if (body->op != HCL__STAGE && (!hcl__is_overlapped_loop(body) || hcl__has_computed_end(body)))
+    if (body->op != HCL__STAGE && (!hcl__is_overlapped_loop(body) || hcl__has_other_bounds(body)))
         return hcl__outline_statement(ctx, body, o);
     hcl__sym outer = o->owner;
     if (body->op == HCL__STAGE)
@@ -94,7 +139,7 @@ static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o) 
 static hcl__program hcl__outline_processes(hcl__ctx *ctx, hcl__program program,
                                            const hcl__lowering *lowering) {
     (void)lowering;
-    hcl__outliner o = {.result = hcl__copy_program(ctx, program)};
+    hcl__outliner o = {.result = hcl__copy_program(ctx, program), .made.by_text = true};
     o.result.functions.count = 0;
     HCL__EACH(i, program.functions) {
         hcl__function function = program.functions.at[i];

@@ -83,7 +83,8 @@ static void hcl__memory_pragmas(hcl__vitis *v, hcl__ir alloc) {
         hcl__partition_pragmas(v, symbol, memory);
         if (!symbol->rank || memory->storage == HCL_REGISTERS)
             return;
-        type = symbol->table ? "rom_2p" : "ram_2p";
+        /* The schedule counts on two ports; LUTs have only one that writes. */
+        type = symbol->table ? "rom_2p" : memory->storage == HCL_LUTRAM ? "ram_2p" : "ram_t2p";
     }
     if (memory->storage)
         HCL__PRAGMA(v, "bind_storage variable=%s type=%s impl=%s", name, type,
