@@ -27,6 +27,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -86,6 +87,13 @@ def succeed(*argv, **options):
     done = execute(*argv, **options)
     assert done.returncode == 0, f"{done.args} gave {done.returncode}\n{done.stdout}{done.stderr}"
     return done
+
+
+def lint_kernel(source, name="kernel.cpp"):
+    """What tools/lint_kernel.py says of a kernel's text."""
+    if str(ROOT / "tools") not in sys.path:
+        sys.path.append(str(ROOT / "tools"))
+    return importlib.import_module("lint_kernel").lint(source, name)
 
 
 def digest(*parts):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-TYPE = r"(?:hls::stream<[\w<> ,]+>|ap_u?(?:int|fixed)<[^>]*>|u?int\d+_t|int|unsigned|bool|float|double)"
+TYPE = r"(?:hls::stream<[\w<> ,]+>|ap_u?int<\d+>|u?int\d+_t|int|unsigned|bool|float|double)"
 DECLARATION = re.compile(
     rf"(?P<qualifiers>(?:(?:static|const)\s+)*)(?P<type>{TYPE})(?P<mark>\s*[&*]\s*|\s+)"
     r"(?P<name>\w+)(?P<dims>(?:\[\d+\])*)(?P<rest>.*)",

@@ -72,43 +72,22 @@ static bool hcl__is_overlapped_loop(hcl__ir node) {
     return node->op == HCL__FOR && node->as.loop->overlapped;
 }
 
-/* An overlapped loop must run from 0 to a constant or a parameter. */
-static bool hcl__has_other_bounds(hcl__ir node) {
-    return hcl__is_overlapped_loop(node) &&
-           (!hcl__is_const(node->kids[HCL__LO], 0) ||
-            (node->kids[HCL__HI]->op != HCL__CONST && node->kids[HCL__HI]->op != HCL__VAR));
-}
-
-static hcl__ir hcl__named_bound(hcl__ctx *ctx, hcl__nodes *before, const char *name,
-                                hcl__ir bound) {
-    if (bound->op == HCL__CONST || bound->op == HCL__VAR)
-        return bound;
-    hcl__sym held = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, name, bound);
-    HCL__APPEND(ctx, *before, hcl__let(ctx, held, bound));
-    return hcl__var(ctx, held);
-}
-
-static hcl__ir hcl__counting_from_zero(hcl__ctx *ctx, hcl__ir loop) {
-    hcl__nodes block = {0};
-    hcl__ir zero = hcl__const(ctx, 0);
-    hcl__ir first = hcl__named_bound(ctx, &block, "first", loop->kids[HCL__LO]);
-    hcl__ir span = hcl__binary(ctx, HCL__SUB, loop->kids[HCL__HI], first);
-    hcl__ir count = hcl__named_bound(ctx, &block, "count", span);
-    hcl__sym counter = hcl__new_counter(ctx, loop->symbol->name, zero, count);
-    hcl__ir body = hcl__substitute(ctx, hcl__last(loop), loop->symbol,
-                                   hcl__binary(ctx, HCL__ADD, hcl__var(ctx, counter), first));
-    HCL__APPEND(
-        ctx, block,
-        hcl__with_kids(ctx, hcl__with_symbol(ctx, loop, counter), HCL__KIDS(zero, count, body)));
-    return hcl__block(ctx, block);
+/* An overlapped loop, which starts from 0, may end only at a constant or at a parameter. */
+static bool hcl__has_computed_end(hcl__ir node) {
+    return hcl__is_overlapped_loop(node) && node->kids[HCL__HI]->op != HCL__CONST &&
+           node->kids[HCL__HI]->op != HCL__VAR;
 }
 
 static hcl__ir hcl__outline_statement(hcl__ctx *ctx, hcl__ir node, void *env) {
     hcl__outliner *o = env;
     if (!hcl__is_statement(node))
         return node;
-    if (hcl__has_other_bounds(node))
-        return hcl__outline_statement(ctx, hcl__counting_from_zero(ctx, node), o);
+    if (hcl__has_computed_end(node)) {
+        hcl__sym end = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "count", node->kids[HCL__HI]);
+        hcl__ir let = hcl__let(ctx, end, node->kids[HCL__HI]);
+        hcl__ir loop = hcl__with_kid(ctx, node, HCL__HI, hcl__var(ctx, end));
+        return hcl__seq(ctx, HCL__KIDS(let, hcl__outline_statement(ctx, loop, o)));
+    }
     if (node->op == HCL__DATAFLOW || hcl__is_overlapped_loop(node))
         return hcl__move_to_function(ctx, o, node, "region");
     hcl__sym outer = o->owner;
@@ -126,7 +105,7 @@ static hcl__ir hcl__outline_statement(hcl__ctx *ctx, hcl__ir node, void *env) {
 static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o) {
     if (body->op == HCL__DATAFLOW)
         return hcl__map_kids(ctx, body, hcl__outline_statement, o);
-    if (body->op != HCL__STAGE && (!hcl__is_overlapped_loop(body) || hcl__has_other_bounds(body)))
+    if (body->op != HCL__STAGE && (!hcl__is_overlapped_loop(body) || hcl__has_computed_end(body)))
         return hcl__outline_statement(ctx, body, o);
     hcl__sym outer = o->owner;
     if (body->op == HCL__STAGE)
