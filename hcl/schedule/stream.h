@@ -122,7 +122,7 @@ static hcl__sym hcl__new_channel(hcl__ctx *ctx, const hcl__stream_plan *plan,
 }
 
 /* An element in the user's shape. */
-static const char *hcl__element_name(hcl__ctx *ctx, hcl__sym tensor, const int64_t *element) {
+static const char *hcl__element_words(hcl__ctx *ctx, hcl__sym tensor, const int64_t *element) {
     int64_t at[HCL_MAX_RANK];
     memcpy(at, element, sizeof at);
     if (tensor->rank > tensor->origin->rank)
@@ -144,8 +144,8 @@ static _Noreturn void hcl__refuse_order(hcl__ctx *ctx, const hcl__stream_plan *p
                                    "give both the same loop order with hcl_reorder, or let the "
                                    "reader take a copy with hcl_buffer_at",
                                    first->position, from,
-                                   hcl__element_name(ctx, plan->tensor, first->offered), to,
-                                   hcl__element_name(ctx, plan->tensor, first->wanted)));
+                                   hcl__element_words(ctx, plan->tensor, first->offered), to,
+                                   hcl__element_words(ctx, plan->tensor, first->wanted)));
 }
 
 static void hcl__tell_if_all_is_held(hcl__ctx *ctx, const hcl__stream_plan *plan,
