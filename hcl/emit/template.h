@@ -56,6 +56,14 @@ static const char *hcl__comment_text(hcl__ctx *ctx, const char *chars) {
     return copy;
 }
 
+/* The path as one word of a shell command that the user may copy. */
+static const char *hcl__path_for_shell(hcl__ctx *ctx, const char *path) {
+    hcl__text word = {0};
+    for (; *path; path++)
+        hcl__write_bytes(ctx, &word, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
+    return hcl__format(ctx, "'%s'", hcl__chars(&word));
+}
+
 /* Adds an item to a list that `separator` divides. */
 static void hcl__write_item(hcl__ctx *ctx, hcl__text *list, const char *separator,
                             const char *item) {

@@ -3,6 +3,7 @@
 #define HCL__RUN_DATA_H
 
 #include "../base/files.h"
+#include "../emit/template.h"
 #include "arrays.h"
 #include "call.h"
 #include "csv.h"
@@ -17,14 +18,6 @@ static bool hcl__has_extension(const char *path, const char *extension) {
 static bool hcl__names_table(const char *path) {
     return hcl__has_extension(path, "csv") || hcl__has_extension(path, "tsv") ||
            hcl__has_extension(path, "txt");
-}
-
-/* The path as one word of a shell command that the user may copy. */
-static const char *hcl__path_for_shell(hcl__ctx *ctx, const char *path) {
-    hcl__text word = {0};
-    for (; *path; path++)
-        hcl__write_bytes(ctx, &word, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
-    return hcl__format(ctx, "'%s'", hcl__chars(&word));
 }
 
 static void hcl__refuse_foreign_file(const hcl__data *data, const char *start) {

@@ -2,11 +2,7 @@
 #ifndef HCL__RUN_LOWERED_H
 #define HCL__RUN_LOWERED_H
 
-#if __has_include("../emit/project.h")
 #include "../emit/project.h"
-#else
-#define hcl__project_files(ctx, ...) (hcl__internal_error(ctx, "no back end"), (hcl__files){0})
-#endif
 #include "../eval/interpreter.h"
 #include "../hw/capacity.h"
 #include "../ir/print.h"
@@ -28,11 +24,7 @@ static hcl__runner *hcl__runner_of(hcl_design *design) {
 
 /* `last` is as for hcl__lower. */
 static hcl__program hcl__lower_design(hcl_design *design, const char *last) {
-    if (design->target.backend != HCL__VITIS_HLS)
-        hcl__fail_with(&design->ctx, HCL_FAILED,
-                       "the back end '%s' is unsupported in this version" HCL__HELP
-                       "use vitis-hls, with one of AMD's platforms such as u280",
-                       hcl__backend_names[design->target.backend]);
+    hcl__require_backend(&design->ctx, design->target);
     return hcl__lower(&design->ctx, design->algorithm, design->schedule, design->target, last);
 }
 

@@ -5,11 +5,7 @@
 #include "../base/process.h"
 #include "arrays.h"
 #include "lowered.h"
-#if __has_include("project.h")
 #include "project.h"
-#else
-#define hcl__run_project(design, ...) (hcl__internal_error(&(design)->ctx, "no back end"), 0)
-#endif
 
 /* In the order of hcl_mode. */
 static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};

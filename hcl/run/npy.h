@@ -5,6 +5,7 @@
 #ifndef HCL__RUN_NPY_H
 #define HCL__RUN_NPY_H
 
+#include "../emit/dtype.h"
 #include "values.h"
 
 enum { HCL__NPY_MAX_RANK = 64, HCL__NPY_MAX_NESTING = 64 };
@@ -27,12 +28,6 @@ typedef struct {
     int rank;
     int64_t dims[HCL__NPY_MAX_RANK];
 } hcl__npy;
-
-/* How many raw words a value takes; 0 if an ordinary dtype holds it. */
-static int hcl__npy_words(hcl_type format) {
-    int widest = format.fixed_point ? HCL__DOUBLE_BITS : 64;
-    return format.bits > widest ? (format.bits + 63) / 64 : 0;
-}
 
 /* ---- The header, which is a Python literal ---- */
 
@@ -315,30 +310,6 @@ static void hcl__read_npy(const hcl__data *data, hcl__text file) {
 }
 
 /* ---- Writing ---- */
-
-static bool hcl__npy_as_real(hcl_type format) {
-    return format.fixed_point && !hcl__npy_words(format);
-}
-
-static void hcl__npy_describe(hcl__ctx *ctx, hcl__text *header, hcl_type format) {
-    if (!format.record) {
-        size_t bytes = hcl__element_bytes(hcl__type_of_format(format));
-        const char *kind = format.kind == HCL__FLOAT ? "f" : format.kind == HCL__INT ? "i" : "u";
-        if (format.fixed_point || hcl__npy_words(format))
-            bytes = 8, kind = hcl__npy_as_real(format) ? "f" : "u";
-        hcl__write(ctx, header, "'%s%s%zu'", bytes == 1 ? "|" : "<", kind, bytes);
-        return;
-    }
-    for (int i = 0; i < format.record->count; i++) {
-        const hcl__field *field = &format.record->fields[i];
-        hcl__write(ctx, header, "%s('%s', ", i ? ", " : "[", field->name);
-        hcl__npy_describe(ctx, header, field->format);
-        if (!field->format.record && hcl__npy_words(field->format))
-            hcl__write(ctx, header, ", (%d,)", hcl__npy_words(field->format));
-        hcl__write(ctx, header, ")");
-    }
-    hcl__write(ctx, header, "]");
-}
 
 static void hcl__write_npy_header(hcl__ctx *ctx, hcl__text *file, hcl__sym tensor) {
     hcl__text header = {0};

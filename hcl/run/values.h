@@ -36,9 +36,6 @@ typedef struct {
     int fraction;
 } hcl__datum;
 
-/* The widest fixed point that a double always holds. */
-enum { HCL__DOUBLE_BITS = 53 };
-
 static void hcl__add_leaves(hcl__ctx *ctx, hcl__leaves *leaves, const char *path, hcl_type format,
                             int offset) {
     if (!format.record) {

@@ -1,0 +1,35 @@
+/* hcl/emit/project.h - every file of a lowered design's project. */
+#ifndef HCL__EMIT_PROJECT_H
+#define HCL__EMIT_PROJECT_H
+
+#include "host.h"
+#include "main.h"
+#include "vitis/kernel.h"
+#include "vitis/scripts.h"
+
+static void hcl__require_backend(hcl__ctx *ctx, hcl__target target) {
+    if (target.backend != HCL__VITIS_HLS)
+        hcl__fail_with(ctx, HCL_FAILED,
+                       "the back end '%s' is unsupported in this version" HCL__HELP
+                       "use vitis-hls, with one of AMD's platforms such as u280",
+                       hcl__backend_names[target.backend]);
+}
+
+/* The kernel comes first. */
+static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl__program *program,
+                                     hcl__target target) {
+    hcl__require_backend(ctx, target);
+    hcl__names names = hcl__new_names(ctx, hcl__vitis_words);
+    hcl__project_writer w = {ctx, program, target.platform, .holes.by_text = true};
+    w.interface = hcl__describe_interface(&names, name, program);
+    hcl__file kernel = {"kernel.cpp", hcl__vitis_kernel(ctx, program, &w.interface, target)};
+    HCL__APPEND(ctx, w.files, kernel);
+    hcl__fill_hole(&w, "NAME", w.interface.prefix);
+    hcl__fill_hole(&w, "KERNEL", w.interface.kernel);
+    hcl__add_host_library(&w);
+    hcl__add_host_program(&w);
+    hcl__add_vitis_scripts(&w);
+    return w.files;
+}
+
+#endif

@@ -1,0 +1,226 @@
+/* The command line of a program that runs a design on data files. Any failure ends the program. */
+#ifndef COMMAND_LINE_H
+#define COMMAND_LINE_H
+
+#include "data-files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* The files of one argument; NULL where none is given. */
+struct paths {
+    const char *in, *out, *expected;
+};
+
+struct job {
+    const struct tensor *tensors;
+    int count;
+    struct paths *paths;
+    void **arrays, **originals; /* the second keeps an in-out argument for the next repeat */
+    const char *binary, *folder;
+    unsigned board, repeat;
+    double *times;
+    int saved_stdout;
+};
+
+static _Noreturn void print_help(const struct job *job, const char *program) {
+    static const char *const roles[] = {"", "input", "output", "in-out"};
+    printf("usage: %s [OPTION]...\n"
+           "  --in TENSOR=FILE      read an input, which is otherwise random\n"
+           "  --out TENSOR=FILE     write an output\n"
+           "  --expect TENSOR=FILE  fail unless an output equals the file\n"
+           "  --dir FOLDER          where data files with relative paths are\n"
+           "  --binary FILE         what to program the board with\n"
+           "  --board N             which board, from 0\n"
+           "  --repeat N            run N times and print the kernel's median_ms\n"
+           "A data file is .npy, .pgm, .ppm, or .bin for the raw array. The tensors are:\n",
+           program);
+    for (int i = 0; i < job->count; i++) {
+        const struct tensor *tensor = &job->tensors[i];
+        printf("  %-6s  %s: %s", roles[tensor->role], tensor->name, tensor->type);
+        for (const size_t *dim = tensor->dims; *dim; dim++)
+            printf("[%zu]", *dim);
+        putchar('\n');
+    }
+    exit(EXIT_SUCCESS);
+}
+
+static unsigned parse_count(const char *option, const char *text, unsigned least) {
+    char *end;
+    unsigned long count = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || count < least || count > INT32_MAX)
+        die(EXIT_USAGE, "%s takes a whole number from %u, not '%s'", option, least, text);
+    return (unsigned)count;
+}
+
+/* A tensor's name may itself hold '=', so the longest that matches is taken. */
+static void parse_path(struct job *job, const char *option, const char *text) {
+    int role = strcmp(option, "--in") ? OUTPUT : INPUT, found = -1;
+    size_t longest = 0;
+    for (int i = 0; i < job->count; i++) {
+        size_t length = strlen(job->tensors[i].name);
+        if ((job->tensors[i].role & role) && length >= longest &&
+            !strncmp(text, job->tensors[i].name, length) && text[length] == '=')
+            found = i, longest = length;
+    }
+    if (found < 0)
+        die(EXIT_USAGE, "'%s' is not %s=FILE; --help lists the tensors", text,
+            role == INPUT ? "INPUT" : "OUTPUT");
+    struct paths *paths = &job->paths[found];
+    const char **path = role == INPUT              ? &paths->in
+                        : !strcmp(option, "--out") ? &paths->out
+                                                   : &paths->expected;
+    if (*path)
+        die(EXIT_USAGE, "%s is given twice for '%s'", option, job->tensors[found].name);
+    *path = text + longest + 1;
+    if (path == &paths->out)
+        check_destination(*path, &job->tensors[found]);
+}
+
+static void parse_options(struct job *job, int argc, char **argv) {
+    for (int i = 1; i < argc; i += 2) {
+        const char *option = argv[i], *value = argv[i + 1];
+        if (!strcmp(option, "--help") || !strcmp(option, "-h"))
+            print_help(job, argv[0]);
+        if (!value)
+            die(EXIT_USAGE, "no value follows '%s'; try --help", option);
+        if (!strcmp(option, "--in") || !strcmp(option, "--out") || !strcmp(option, "--expect"))
+            parse_path(job, option, value);
+        else if (!strcmp(option, "--dir"))
+            job->folder = value;
+        else if (!strcmp(option, "--binary"))
+            job->binary = value;
+        else if (!strcmp(option, "--board"))
+            job->board = parse_count(option, value, 0);
+        else if (!strcmp(option, "--repeat"))
+            job->repeat = parse_count(option, value, 1);
+        else
+            die(EXIT_USAGE, "there is no option '%s'; try --help", option);
+    }
+}
+
+/* The result lasts until the next call. */
+static const char *locate(const struct job *job, const char *path) {
+    static char joined[4096];
+    if (!job->folder || *path == '/')
+        return path;
+    if (snprintf(joined, sizeof joined, "%s/%s", job->folder, path) >= (int)sizeof joined)
+        die(EXIT_USAGE, "%s: the path is too long", path);
+    return joined;
+}
+
+/* The same values on every run; a float is between -1 and 1. */
+static void fill_randomly(const struct tensor *tensor, char *array) {
+    static uint64_t state = 1;
+    fprintf(stderr, "note: no file was given for '%s', so it is random\n", tensor->name);
+    for (size_t i = 0, count = element_count(tensor); i < count; i++)
+        for (int f = 0; f < tensor->field_count; f++) {
+            const struct field *field = &tensor->fields[f];
+            uint32_t raw[2 * MAX_WORDS] = {0};
+            for (int word = 0; 32 * word < field->bits; word++) {
+                state = state * 6364136223846793005U + 1;
+                raw[word] = (uint32_t)(state >> 32);
+            }
+            if (field->kind == REAL)
+                raw_of_real(field, ldexp(raw[0], -31) - 1, raw);
+            set_raw(tensor, field, array + i * tensor->size, raw);
+        }
+}
+
+/* Reads the command line and the inputs. */
+static struct job start_job(const struct tensor *tensors, int count, int argc, char **argv) {
+    struct job job = {.tensors = tensors, .count = count};
+    job.paths = allocate((size_t)count, sizeof *job.paths);
+    job.arrays = allocate((size_t)count, sizeof *job.arrays);
+    job.originals = allocate((size_t)count, sizeof *job.originals);
+    parse_options(&job, argc, argv);
+    job.times = allocate(job.repeat, sizeof *job.times);
+    for (int i = 0; i < count; i++) {
+        size_t bytes = tensor_bytes(&tensors[i]);
+        job.arrays[i] = allocate(bytes, 1);
+        if (job.paths[i].in)
+            read_tensor(locate(&job, job.paths[i].in), &tensors[i], job.arrays[i]);
+        else if (tensors[i].role & INPUT)
+            fill_randomly(&tensors[i], job.arrays[i]);
+        if (job.repeat > 1 && tensors[i].role == IN_OUT)
+            job.originals[i] = memcpy(allocate(bytes, 1), job.arrays[i], bytes);
+    }
+    return job;
+}
+
+/* Returns whether the run of this number is due. All have the same inputs; only the first prints.
+ */
+static bool prepare_round(struct job *job, unsigned number) {
+    fflush(stdout);
+    if (number >= job->repeat) {
+        if (number > 1) {
+            dup2(job->saved_stdout, STDOUT_FILENO);
+            close(job->saved_stdout);
+        }
+        return number == 0;
+    }
+    if (number == 1) {
+        job->saved_stdout = dup(STDOUT_FILENO);
+        int nowhere = open("/dev/null", O_WRONLY);
+        if (job->saved_stdout < 0 || nowhere < 0)
+            die(EXIT_FAILURE, "cannot silence the repeats: %s", strerror(errno));
+        dup2(nowhere, STDOUT_FILENO);
+        close(nowhere);
+    }
+    for (int i = 0; i < job->count; i++)
+        if (job->originals[i])
+            memcpy(job->arrays[i], job->originals[i], tensor_bytes(&job->tensors[i]));
+    return true;
+}
+
+/* Any NaN equals any other. */
+static bool fields_agree(const struct field *field, const char *element, const char *other) {
+    uint64_t a[MAX_WORDS], b[MAX_WORDS];
+    get_raw(field, element, a, sizeof a);
+    get_raw(field, other, b, sizeof b);
+    return !memcmp(a, b, sizeof a) ||
+           (isnan(get_real(field, element)) && isnan(get_real(field, other)));
+}
+
+static void compare_with_file(const char *path, const struct tensor *tensor, const char *array) {
+    char *expected = allocate(tensor_bytes(tensor), 1);
+    read_tensor(path, tensor, expected);
+    for (size_t at = 0, bytes = tensor_bytes(tensor); at < bytes; at += tensor->size)
+        for (int f = 0; f < tensor->field_count; f++) {
+            const struct field *field = &tensor->fields[f];
+            if (!fields_agree(field, array + at, expected + at))
+                die(EXIT_FAILURE, "mismatch: element %zu of '%s' is %.17g, but %.17g in %s",
+                    at / tensor->size, tensor->name, get_real(field, array + at),
+                    get_real(field, expected + at), path);
+        }
+    free(expected);
+}
+
+static int compare_times(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Writes and checks the outputs, and frees the job. */
+static void finish_job(struct job *job) {
+    for (int i = 0; i < job->count; i++)
+        if (job->paths[i].out)
+            write_tensor(locate(job, job->paths[i].out), &job->tensors[i], job->arrays[i]);
+    for (int i = 0; i < job->count; i++) {
+        if (job->paths[i].expected)
+            compare_with_file(locate(job, job->paths[i].expected), &job->tensors[i],
+                              job->arrays[i]);
+        free(job->arrays[i]);
+        free(job->originals[i]);
+    }
+    if (job->repeat) {
+        qsort(job->times, job->repeat, sizeof *job->times, compare_times);
+        printf("median_ms=%.6f\n",
+               (job->times[(job->repeat - 1) / 2] + job->times[job->repeat / 2]) / 2);
+    }
+    free(job->paths);
+    free(job->arrays);
+    free(job->originals);
+    free(job->times);
+}
+
+#endif

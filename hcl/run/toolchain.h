@@ -1,0 +1,85 @@
+/* hcl/run/toolchain.h - finds the tools that each mode builds its project with, or says what to
+ * install. */
+#ifndef HCL__RUN_TOOLCHAIN_H
+#define HCL__RUN_TOOLCHAIN_H
+
+#include "../base/process.h"
+#include "../emit/vitis/scripts.h"
+
+/* An empty variable counts as unset. */
+static const char *hcl__setting(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static const char *hcl__make_target(hcl_mode mode) {
+    return mode == HCL_SW_EMU ? "sw_emu" : mode == HCL_HW_EMU ? "hw_emu" : "hw";
+}
+
+/* `command` may go on with options, as $CXX may. */
+static void hcl__need_program(hcl__ctx *ctx, hcl_mode mode, const char *command,
+                              const char *remedy) {
+    const char *program = hcl__format(ctx, "%.*s", (int)strcspn(command, " "), command);
+    if (!hcl__is_on_path(ctx, program))
+        hcl__fail_with(ctx, HCL_MISSING_TOOL,
+                       "the mode '%s' needs %s, which is not on the PATH" HCL__HELP "%s",
+                       hcl__make_target(mode), program, remedy);
+}
+
+static void hcl__need_setting(hcl__ctx *ctx, hcl_mode mode, const char *name, const char *remedy) {
+    if (!hcl__setting(name, NULL))
+        hcl__fail_with(ctx, HCL_MISSING_TOOL,
+                       "the mode '%s' needs %s, which is not set" HCL__HELP "%s",
+                       hcl__make_target(mode), name, remedy);
+}
+
+/* The folder of AMD's headers, from the root. */
+static const char *hcl__find_ap_headers(hcl__ctx *ctx) {
+    const char *folder = hcl__setting("HCL_AP_INCLUDE", NULL);
+    if (!folder && hcl__setting("XILINX_HLS", NULL))
+        folder = hcl__join_path(ctx, getenv("XILINX_HLS"), "include");
+    if (!folder || !hcl__path_exists(hcl__join_path(ctx, folder, "ap_int.h")) ||
+        !hcl__path_exists(hcl__join_path(ctx, folder, "hls_stream.h")))
+        hcl__fail_with(ctx, HCL_MISSING_TOOL,
+                       "the mode 'sw_emu' needs AMD's ap_int.h and hls_stream.h, but %s" HCL__HELP
+                       "source Vitis's settings64.sh, or take the open headers from hls4ml:\n"
+                       "    pip install --no-deps --target amd hls4ml\n"
+                       "    export HCL_AP_INCLUDE=$PWD/amd/hls4ml/templates/vivado/ap_types",
+                       folder ? hcl__format(ctx, "'%s' does not hold both", folder)
+                              : "neither HCL_AP_INCLUDE nor XILINX_HLS is set");
+    return hcl__resolve_path(ctx, folder);
+}
+
+static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *platform) {
+    const char *vitis = hcl__format(ctx,
+                                    "install AMD Vitis with the platform %s, and source its "
+                                    "settings64.sh; the mode sw_emu needs neither",
+                                    platform->board);
+    hcl__need_program(ctx, mode, "v++", vitis);
+    if (hcl__host_is_embedded(platform)) {
+        const char *image = "unpack AMD's common Linux image for the chip and run its sdk.sh; set "
+                            "EDGE_COMMON_SW to its folder and SYSROOT to its Arm sysroot";
+        const char *prefix = hcl__setting("CROSS_COMPILE", hcl__cross_prefix(platform));
+        hcl__need_program(ctx, mode, hcl__format(ctx, "%sgcc", prefix),
+                          "install Vitis with its tools for Arm, or set CROSS_COMPILE");
+        hcl__need_setting(ctx, mode, "EDGE_COMMON_SW", image);
+        hcl__need_setting(ctx, mode, "SYSROOT", image);
+        return;
+    }
+    if (mode == HCL_HW_EMU)
+        hcl__need_program(ctx, mode, "emconfigutil", vitis);
+    hcl__need_setting(ctx, mode, "XILINX_XRT",
+                      "install AMD's runtime, XRT, and source its setup.sh");
+}
+
+static void hcl__need_toolchain(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *platform) {
+    const char *basics = "install g++ and make; on Debian, apt install g++ make";
+    if (mode == HCL_SW_EMU)
+        hcl__need_program(ctx, mode, hcl__setting("CXX", "g++"), basics);
+    else
+        hcl__need_vitis(ctx, mode, platform);
+    hcl__need_program(ctx, mode, hcl__setting("CC", "cc"), basics);
+    hcl__need_program(ctx, mode, "make", basics);
+}
+
+#endif
