@@ -2,6 +2,7 @@
 #ifndef HCL__RUN_NUMERAL_H
 #define HCL__RUN_NUMERAL_H
 
+#include "../emit/dtype.h"
 #include "values.h"
 
 /* Enough for every digit of the widest fixed point. */
