@@ -1,5 +1,6 @@
-# Units run under the sanitizers. Each Python file runs twice: against the optimised library, and,
-# with the label "sanitized", against one built with them.
+# Every test runs once, under the sanitizers unless it is listed here. These spend their time in
+# the library or measure it, and so use the optimised one.
+set(optimised_scripts test_headers)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_library(CMOCKA cmocka REQUIRED)
@@ -55,9 +56,10 @@ endfunction()
 
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
-    hcl_add_python_test(optimised ${script} hcl_prebuilt "")
-    # This one builds the library in its own ways.
-    if(NOT script MATCHES "/test_headers.py$")
+    cmake_path(GET script STEM name)
+    if(name IN_LIST optimised_scripts)
+        hcl_add_python_test(optimised ${script} hcl_prebuilt "")
+    else()
         hcl_add_python_test(sanitized ${script} hcl_sanitized "${sanitizers}")
     endif()
 endforeach()

@@ -55,11 +55,20 @@ static void hcl__plan_inputs(hcl_design *design, hcl__strings flags, hcl__job *j
     }
 }
 
+/* One spelling for all the paths to a file, which need not exist yet. */
+static const char *hcl__file_identity(hcl__ctx *ctx, const char *path) {
+    path = hcl__resolve_path(ctx, path);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *folder = hcl__format(ctx, "%.*s.", (int)(name - path), path);
+    return hcl__join_path(ctx, hcl__resolve_path(ctx, folder), name);
+}
+
 static void hcl__plan_outputs(hcl_design *design, hcl__strings flags, hcl__job *job) {
     HCL__EACH(i, flags) {
         hcl__data_flag flag = hcl__read_data_flag(design, flags.at[i], false);
         HCL__EACH(j, job->outputs)
-            if (!strcmp(job->outputs.at[j].path, flag.path))
+            if (!strcmp(hcl__file_identity(&design->ctx, job->outputs.at[j].path),
+                        hcl__file_identity(&design->ctx, flag.path)))
                 hcl__fail_with(&design->ctx, HCL_BAD_USAGE,
                                "two outputs would go to '%s'" HCL__HELP "give each its own file",
                                flag.path);
