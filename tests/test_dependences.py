@@ -7,6 +7,7 @@ import os
 import random
 
 import pytest
+
 import support
 
 isl = support.need_module("islpy")

@@ -217,8 +217,13 @@ static bool hcl__calls_bulky(hcl__ir node, const void *bulky) {
     return node->op == HCL__CALL && hcl__get(bulky, node->symbol);
 }
 
-/* A fused loop hands its pipeline and its factor to its inner counter. */
+/* A fused loop hands its pipeline and its factor to its inner counter. If the factor does not
+ * divide that counter's trips, the copies would idle at the end of each row, so it gets one
+ * counter. */
 static hcl__ir hcl__hand_marks_inward(hcl__ctx *ctx, hcl__ir loop) {
+    int64_t factor = loop->as.loop->unroll, trips;
+    if (factor > 1 && hcl__const_trips(hcl__last_counter(loop), &trips) && trips % factor)
+        loop = hcl__single_counter(ctx, loop);
     hcl__loop own = *loop->as.loop;
     hcl__nodes joined = hcl__loops_joined_to(ctx, loop);
     if (!joined.count || !(own.pipelined || own.unroll))

@@ -51,6 +51,19 @@ static bool hcl__are_like_updates(hcl__interchange *x, hcl__ir a, hcl__ir b) {
     return first && second && hcl__update_op(x->ctx, first) == hcl__update_op(x->ctx, second);
 }
 
+/* Describes a dependence that runs backward in the inner loop, with its nearest distance there. */
+static const char *hcl__backward_text(hcl__ctx *ctx, hcl__dependence d, hcl__ir inner) {
+    hcl__gap gaps[] = {{d.loop, d.distance, d.distance}, {inner, 0, -1}};
+    int64_t met = INT32_MIN, clear = 0;
+    while (clear - met > 1) {
+        gaps[1].least = (met + clear) / 2;
+        *(hcl__may_meet(ctx, d.from, d.to, 2, gaps, NULL) ? &met : &clear) = gaps[1].least;
+    }
+    return hcl__format(ctx, "%s, at distance (%" PRId64 ", %" PRId64 ") in ('%s', '%s')",
+                       hcl__conflict_text(ctx, d.from.node, d.to.node), d.distance, met,
+                       hcl__loop_name(d.loop), hcl__loop_name(inner));
+}
+
 /* Whether nothing in `later` needs to follow `earlier`, as the gaps place them. */
 static bool hcl__may_change_order(hcl__interchange *x, hcl__accesses earlier, hcl__accesses later,
                                   int count, const hcl__gap *gaps) {
@@ -65,17 +78,14 @@ static bool hcl__may_change_order(hcl__interchange *x, hcl__accesses earlier, hc
             if ((alike && (x->reassociates || hcl__is_integer(d.from.node->symbol->type))) ||
                 !hcl__may_meet(ctx, d.from, d.to, count, gaps, &d.distance))
                 continue;
-            const char *inner = hcl__loop_name(x->cut.inner);
+            const char *remedy =
+                alike
+                    ? "float arithmetic depends on its order; hcl_reassociate allows the change"
+                    : "keep these two loops in their order, or write the results to another tensor";
+            const char *cause =
+                count > 1 ? hcl__backward_text(ctx, d, gaps[1].loop) : hcl__dependence_text(ctx, d);
             return hcl__decline(
-                x,
-                hcl__format(
-                    ctx, "%s%s, and would then come first" HCL__HELP "%s",
-                    hcl__dependence_text(ctx, d),
-                    count > 1 ? hcl__format(ctx, " and a negative one in '%s'", inner) : "",
-                    alike
-                        ? "float arithmetic depends on its order; hcl_reassociate allows the change"
-                        : "keep these two loops in their order, or write the results to another "
-                          "tensor"));
+                x, hcl__format(ctx, "%s, and would then come first" HCL__HELP "%s", cause, remedy));
         }
     return true;
 }
