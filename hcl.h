@@ -47,6 +47,20 @@ typedef struct {
     const struct hcl__record *record;
 } hcl_type;
 
+/* Integers and fixed point have 1 to 1024 bits, and floats 32 or 64. A type is checked where it is
+ * used. Narrowing to it drops low bits, toward minus infinity, and then wraps. */
+hcl_type hcl_int(int bits);
+hcl_type hcl_uint(int bits);
+hcl_type hcl_fixed(int bits, int fraction_bits);
+hcl_type hcl_ufixed(int bits, int fraction_bits);
+hcl_type hcl_float(int bits);
+/* The same type, but narrowing saturates, rounds half up, or rounds half to even. */
+hcl_type hcl_saturate(hcl_type type);
+hcl_type hcl_round(hcl_type type);
+hcl_type hcl_round_even(hcl_type type);
+/* The result of a module that returns nothing. */
+#define hcl_void ((hcl_type){.kind = HCL__VOID})
+
 /* ---- Handles -------------------------------------------------------------------------------- */
 
 /* `design` is the serial number of the owner, so that a stale handle is never followed. */
@@ -66,6 +80,140 @@ typedef struct {
 typedef struct {
     hcl__handle handle;
 } hcl_module;
+
+/* A formula: it is evaluated at each use, and is valid inside the blocks of the names in it. */
+typedef struct {
+    const struct hcl__phrase *phrase;
+    uint64_t design;
+} hcl_expr;
+
+/* ---- Builders ------------------------------------------------------------------------------- */
+
+/* Types, dims and the extents of HCL_COMPUTE are C values. Every `e`, and the bounds of HCL_FOR, is
+ * a design expression: C's syntax, parsed when the generator runs. Each declared name is also a C
+ * variable. Expressions know it to the end of its HCL block, in the C function that declared it.
+ * Never leave a block by C's break, return or goto. See docs/language.md. */
+
+/* HCL_GENERATOR(name) {...} is a design, and a `main` with the generator's command line. */
+#define HCL_GENERATOR(name) HCL__GENERATOR(#name, hcl__body_of_##name)
+/* HCL_DESIGN(name) {...} defines the function `name`, a body for hcl_build or hcl_main. */
+#define HCL_DESIGN(name) HCL__DESIGN(name)
+/* A `const int` that expressions know too; NAME=VALUE on the command line overrides it. */
+#define HCL_PARAM(name, value) HCL__NAMED(const int, name, hcl__new_param(HCL__HERE, #name, value))
+
+/* HCL_INPUT(A, type, dims...): an argument; with no dims, a scalar. */
+#define HCL_INPUT(name, ...) HCL__DECLARE(HCL__AS_INPUT, name, __VA_ARGS__)
+/* HCL_OUTPUT(tensors...): the results. An input that is named here may be written. */
+#define HCL_OUTPUT(...) hcl__mark_outputs(HCL__HERE, HCL__ARRAY(hcl_tensor, __VA_ARGS__))
+/* HCL_TENSOR(T, type, dims...): storage, zero each time this line is reached. */
+#define HCL_TENSOR(name, ...) HCL__DECLARE(HCL__AS_STORAGE, name, __VA_ARGS__)
+/* HCL_CONST(K, type, (dims), values...): a table of C numbers, in row-major order. */
+#define HCL_CONST(name, type, dims, ...) HCL__TABLE(name, type, dims, HCL__LISTED(__VA_ARGS__))
+/* The same from a C array of numbers, flat or of up to four dimensions, or from a pointer. */
+#define HCL_CONST_FROM(name, type, dims, array) HCL__TABLE(name, type, dims, HCL__NUMBERS_IN(array))
+/* HCL_STRUCT(T, (field, type)...): a packed type, with its first field in the low bits. */
+#define HCL_STRUCT(name, ...) HCL__STRUCT(name, __VA_ARGS__)
+
+/* HCL_COMPUTE(B, type, (y, H), (x, W)) {...}: a tensor and the stage that defines it. */
+#define HCL_COMPUTE(name, ...) HCL__COMPUTE(name, __VA_ARGS__)
+/* Gives the element its value, once on every path. */
+#define HCL_YIELD(...) hcl_yield(HCL_EXPR(__VA_ARGS__))
+/* HCL_STAGE(name) {...}: statements that a schedule can name. */
+#define HCL_STAGE(name) HCL__STAGE_BLOCK(name)
+/* HCL_FOR((i, n), (j, lo, hi), (k, lo, hi, step)) {...}: nested loops; `hi` is excluded. */
+#define HCL_FOR(...) HCL__LOOPS_BLOCK(__VA_ARGS__)
+#define HCL_WHILE(...) HCL__BLOCK_OF(hcl_begin_while(HCL_EXPR(__VA_ARGS__)))
+/* Leaves the innermost loop. */
+#define HCL_BREAK() hcl__add_break(HCL__HERE)
+#define HCL_IF(...) HCL__BLOCK_OF(hcl_begin_if(HCL_EXPR(__VA_ARGS__)))
+#define HCL_ELIF(...) HCL__BLOCK_OF(hcl__begin_elif(HCL__HERE, HCL_EXPR(__VA_ARGS__)))
+#define HCL_ELSE HCL__BLOCK_OF(hcl_begin_else())
+
+/* HCL_LET(v, e): the value that `e` has here, in its exact type. */
+#define HCL_LET(name, ...) HCL__KNOWN(hcl_expr, name, hcl_let(#name, HCL_EXPR(__VA_ARGS__)))
+/* HCL_VAR(v, type, e): a variable, which is a tensor of rank 0. */
+#define HCL_VAR(name, type, ...) \
+    HCL__KNOWN(hcl_tensor, name, hcl__new_variable(HCL__HERE, #name, type, HCL_EXPR(__VA_ARGS__)))
+/* An assignment (=, +=, ++ and the rest), or a call. */
+#define HCL_DO(...) hcl__parse_statement(HCL__HERE, HCL__TEXT(__VA_ARGS__))
+
+/* HCL_DEF(f, type or hcl_void) {...}: a module, emitted once however often it is called. */
+#define HCL_DEF(name, type) HCL__MODULE(name, type)
+/* HCL_ARG(a, type, dims...): its next argument. A scalar goes by value, a tensor by reference. */
+#define HCL_ARG(name, ...) HCL__DECLARE(HCL__AS_ARGUMENT, name, __VA_ARGS__)
+/* HCL_RETURN(e), or HCL_RETURN() in a module that returns nothing. */
+#define HCL_RETURN(...) hcl__add_return(HCL__HERE, HCL__TEXT(__VA_ARGS__))
+
+/* HCL_PRINT("format", e...) and HCL_ASSERT(e, "text") are left out of synthesized hardware. */
+#define HCL_PRINT(...) \
+    hcl__add_print(HCL__HERE, HCL__FIRST(__VA_ARGS__, 0), HCL__TEXT(HCL__REST(__VA_ARGS__, )))
+#define HCL_ASSERT(e, text) hcl__add_assert(HCL__HERE, HCL_EXPR(e), text)
+
+/* A design expression as an hcl_expr, for C code to pass around. */
+#define HCL_EXPR(...) hcl__parse_expression(HCL__HERE, HCL__TEXT(__VA_ARGS__))
+/* Makes the current values of C variables known to expressions: numbers, types, tensors, modules
+ * and formulas. It may replace only an earlier binding. */
+#define HCL_BIND(...) ((void)(HCL__MAP(HCL__BIND_ONE, __VA_ARGS__)))
+/* HCL_SCOPE {...} ends the names declared or bound in it; a recursive helper needs that. */
+#define HCL_SCOPE HCL__SCOPE_BLOCK(HCL__JOIN(hcl__in_scope_, __LINE__))
+
+/* HCL_SCHEME(name) {...} holds hcl_quantize calls, and runs only if it is chosen. The body is then
+ * run again with those types, so it must do the same each time. */
+#define HCL_SCHEME(name) HCL__CHOICE(hcl__in_scheme_##name, hcl__begin_scheme(HCL__HERE, #name))
+#define hcl_quantize(tensor, type) hcl__quantize(HCL__HERE, tensor, type)
+/* HCL_SCHEDULE(name) {...} runs only if it is chosen; the first is the default. */
+#define HCL_SCHEDULE(name) \
+    HCL__CHOICE(hcl__in_schedule_##name, hcl__begin_schedule(HCL__HERE, #name))
+
+/* Renames a tensor, stage or module in the output; a name that is taken gets _1, _2 and so on. */
+#define hcl_name(s, name) hcl__rename(HCL__HERE, (s).handle, name)
+/* By the path of names from the top, such as "stage.inner". */
+#define hcl_find_tensor(path) hcl__find_tensor(HCL__HERE, path)
+#define hcl_find_stage(path) hcl__find_stage(HCL__HERE, path)
+
+/* ---- Typed builders ------------------------------------------------------------------------- */
+
+/* What the macros and the parser call, for C code that works on tensors of any rank. They make no
+ * name known to expressions. `dims` is an array of int64_t, and `index` and `axes` of hcl_expr. */
+
+/* These three can stand in design expressions too. */
+#define hcl_rank(tensor) hcl__rank_of(HCL__HERE, tensor)
+#define hcl_dim(tensor, dim) hcl__dim_of(HCL__HERE, tensor, dim)
+#define hcl_type_of(tensor) hcl__type_of(HCL__HERE, tensor)
+
+#define hcl_integer(value) hcl__integer_expr(HCL__HERE, value)
+#define hcl_real(value) hcl__real_expr(HCL__HERE, value)
+/* hcl_element(tensor, index), with one entry for each dimension. */
+#define hcl_element(tensor, ...) hcl__element_expr(HCL__HERE, tensor, __VA_ARGS__)
+/* hcl_apply("+", a, b): an operator, "?:", or a built-in function that takes no type. */
+#define hcl_apply(operation, ...) \
+    hcl__apply_expr(HCL__HERE, operation, HCL__ARRAY(hcl_expr, __VA_ARGS__))
+#define hcl_cast(type, e) hcl__cast_expr(HCL__HERE, type, e)
+/* A counter from `lo` up to `hi`, excluded, for hcl_reduce("sum", count, axes, term). */
+#define hcl_axis(name, lo, hi) hcl__axis_expr(HCL__HERE, name, lo, hi)
+#define hcl_reduce(reduction, ...) hcl__reduce_expr(HCL__HERE, reduction, __VA_ARGS__)
+
+/* hcl_input(name, type, rank, dims) and hcl_zeros(...) are HCL_INPUT and HCL_TENSOR. */
+#define hcl_input(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_INPUT, name, __VA_ARGS__)
+#define hcl_zeros(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_STORAGE, name, __VA_ARGS__)
+#define hcl_let(name, e) hcl__add_let(HCL__HERE, name, e)
+#define hcl_assign(place, e) hcl__add_assignment(HCL__HERE, place, e)
+#define hcl_yield(e) hcl__add_yield(HCL__HERE, e)
+
+/* Each of these opens a block, and hcl_end() closes the innermost.
+ * hcl_begin_compute(name, type, rank, dims, index) returns the tensor, and fills `index` with the
+ * counters of its loops, which are named i0, i1 and so on. */
+#define hcl_begin_compute(name, ...) hcl__begin_compute(HCL__HERE, NULL, name, __VA_ARGS__)
+#define hcl_begin_stage(name) hcl__begin_stage(HCL__HERE, name)
+/* Returns the counter. */
+#define hcl_begin_for(name, lo, hi, step) hcl__begin_for(HCL__HERE, name, lo, hi, step)
+#define hcl_begin_while(e) hcl__begin_while(HCL__HERE, e)
+#define hcl_begin_if(e) hcl__begin_if(HCL__HERE, e)
+/* Follows the hcl_end() of an hcl_begin_if. */
+#define hcl_begin_else() hcl__begin_else(HCL__HERE)
+#define hcl_end() hcl__end_block(HCL__HERE)
+
+#include "hcl/macros.h"
 
 /* ---- Schedules ------------------------------------------------------------------------------ */
 

@@ -19,9 +19,7 @@
 
 #include "pass/lower.h"
 
-#if __has_include("front/body.h")
 #include "cli/main.h"
-#endif
 
 #ifdef __GNUC__
 #pragma GCC diagnostic pop

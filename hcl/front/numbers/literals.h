@@ -45,7 +45,7 @@ static int64_t hcl__literal_exponent(const char **text, int base) {
 }
 
 /* The point goes into the exponent, because strtod looks for the locale's. */
-static hcl__value hcl__real_literal(hcl__ctx *ctx, const char *token, const char *digits,
+static hcl__value hcl__real_token(hcl__ctx *ctx, const char *token, const char *digits,
                                     int base) {
     int whole = (int)hcl__digit_span(digits, base);
     const char *fraction = digits + whole + (digits[whole] == '.');
@@ -72,12 +72,12 @@ static hcl__value hcl__literal(hcl__ctx *ctx, const char *text, size_t length) {
     const char *token = hcl__format(ctx, "%.*s", (int)length, text);
     int prefix = token[0] == '0' ? token[1] | ' ' : 0;
     if (prefix == 'x')
-        return strpbrk(token, ".pP") ? hcl__real_literal(ctx, token, token + 2, 16)
+        return strpbrk(token, ".pP") ? hcl__real_token(ctx, token, token + 2, 16)
                                      : hcl__integer_literal(ctx, token, token + 2, 16);
     if (prefix == 'b')
         return hcl__integer_literal(ctx, token, token + 2, 2);
     if (strpbrk(token, ".eE"))
-        return hcl__real_literal(ctx, token, token, 10);
+        return hcl__real_token(ctx, token, token, 10);
     return hcl__integer_literal(ctx, token, token, token[0] == '0' ? 8 : 10);
 }
 
