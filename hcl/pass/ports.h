@@ -37,6 +37,7 @@ static hcl__sym hcl__port_parameter(hcl__ctx *ctx, hcl__sym param, hcl__sym argu
     if (by_value) {
         port->kind = HCL__VALUE_SYMBOL;
     } else if (!port->rank) {
+        port->kind = HCL__TENSOR_SYMBOL;
         port->rank = 1;
         port->dims[0] = 1;
     }
@@ -88,7 +89,7 @@ static hcl__ir hcl__use_ports(hcl__ctx *ctx, hcl__ir node, void *env) {
     if (node->op == HCL__CALL)
         node = hcl__with_symbol(ctx, node, hcl__callee_for_ports(ctx, a, node));
     node = hcl__map_kids(ctx, node, hcl__use_ports, a);
-    hcl__sym old = node->symbol, port = hcl__is_access(node) ? hcl__get(&a->widened, old) : NULL;
+    hcl__sym old = node->symbol, port = old ? hcl__get(&a->widened, old) : NULL;
     if (!port)
         return node;
     hcl__ir access;
@@ -98,7 +99,8 @@ static hcl__ir hcl__use_ports(hcl__ctx *ctx, hcl__ir node, void *env) {
         access = hcl__with_address(ctx, node, port, HCL__KIDS(hcl__const(ctx, 0)));
     else
         access = hcl__with_symbol(ctx, node, port);
-    return node->op == HCL__LOAD ? hcl__cast(ctx, old->type, access) : access;
+    return node->op == HCL__LOAD || node->op == HCL__VAR ? hcl__cast(ctx, old->type, access)
+                                                         : access;
 }
 
 static void hcl__mark_callees(hcl__ctx *ctx, hcl__ir node, hcl__map *called) {
@@ -124,6 +126,12 @@ static hcl__program hcl__without_uncalled(hcl__ctx *ctx, hcl__program program) {
     return program;
 }
 
+/* A scalar that is too wide to pass by value is read once. */
+static hcl__ir hcl__read_wide_scalar(hcl__ctx *ctx, hcl__sym value, hcl__sym port) {
+    hcl__ir element = hcl__load(ctx, port, (hcl__ir[]){hcl__const(ctx, 0)});
+    return hcl__let(ctx, value, hcl__cast(ctx, value->type, element));
+}
+
 static hcl__program hcl__assign_ports(hcl__ctx *ctx, hcl__program program,
                                       const hcl__lowering *lowering) {
     (void)lowering;
@@ -132,15 +140,19 @@ static hcl__program hcl__assign_ports(hcl__ctx *ctx, hcl__program program,
         hcl__put(ctx, &a.functions, program.functions.at[i].symbol, &program.functions.at[i]);
     hcl__function top = a.result.functions.at[--a.result.functions.count];
     hcl__symbols params = {0};
+    hcl__nodes body = {0};
     HCL__EACH(i, top.params) {
         hcl__sym argument = program.arguments.at[program.ports.at[i].argument];
         hcl__sym port = hcl__port_parameter(ctx, top.params.at[i], argument);
-        if (port != top.params.at[i])
+        if (top.params.at[i]->kind == HCL__VALUE_SYMBOL && port->kind != HCL__VALUE_SYMBOL)
+            HCL__APPEND(ctx, body, hcl__read_wide_scalar(ctx, top.params.at[i], port));
+        else if (port != top.params.at[i])
             hcl__put(ctx, &a.widened, top.params.at[i], port);
         HCL__APPEND(ctx, params, port);
     }
     top.params = params;
-    top.body = hcl__use_ports(ctx, top.body, &a);
+    HCL__APPEND(ctx, body, hcl__use_ports(ctx, top.body, &a));
+    top.body = hcl__block(ctx, body);
     HCL__APPEND(ctx, a.result.functions, top);
     return hcl__without_uncalled(ctx, a.result);
 }
