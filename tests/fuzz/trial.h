@@ -1,0 +1,105 @@
+/* tests/fuzz/trial.h - runs one case, in a child process so that a crash or a hang is a verdict. */
+#ifndef FUZZ_TRIAL_H
+#define FUZZ_TRIAL_H
+
+#include "play.h"
+
+#include <ctype.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef enum { ACCEPTED, REFUSED, FAILED } Outcome;
+
+typedef struct {
+    Outcome outcome;
+    int line;          /* of a refusal: the index of the request that it blames */
+    char message[480]; /* the whole verdict fits one atomic write to a pipe */
+} Verdict;
+
+enum { SIM_SECONDS = 20, SW_EMU_SECONDS = 300 };
+
+static Verdict verdict_of(Outcome outcome, const char *prefix, const char *message) {
+    Verdict verdict = {.outcome = outcome};
+    snprintf(verdict.message, sizeof verdict.message, "%s%s", prefix, message);
+    return verdict;
+}
+
+/* A refusal blames a line of the schedule, and offers help. */
+static Verdict judge_refusal(Lines lines, const char *error) {
+    int line = starts_with(error, "fuzz.c:") ? number(error + strlen("fuzz.c:")) - FIRST_LINE : -1;
+    if (strstr(error, "internal error"))
+        return verdict_of(FAILED, "", error);
+    if (line < 0 || line >= lines.count || !starts_with(lines.at[line], "hcl_"))
+        return verdict_of(FAILED, "no request is blamed: ", error);
+    if (!strstr(error, "\n  help: "))
+        return verdict_of(FAILED, "no help is given: ", error);
+    Verdict verdict = verdict_of(REFUSED, "", error);
+    verdict.line = line;
+    return verdict;
+}
+
+static Verdict judge_design(hcl_design *design, Lines lines, hcl_mode mode) {
+    FILE *sink = fopen("/dev/null", "w");
+    hcl_status lowered = hcl_print_ir(design, NULL, sink);
+    if (sink)
+        fclose(sink);
+    if (lowered != HCL_OK)
+        return judge_refusal(lines, hcl_error(design));
+    if (hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_SIM}) != HCL_OK) {
+        /* Only a depth that the schedule chose may be too small. */
+        if (strstr(hcl_error(design), "error: deadlock") && has_text(lines, ".depth"))
+            return judge_refusal(lines, hcl_error(design));
+        return verdict_of(FAILED, "", hcl_error(design));
+    }
+    if (mode != HCL_SIM && hcl_check(design, NULL, &(hcl_run_options){.mode = mode}) != HCL_OK)
+        return verdict_of(FAILED, "in sw_emu: ", hcl_error(design));
+    return verdict_of(ACCEPTED, "", "");
+}
+
+/* Checks in sim, and then in `mode` if that is another. */
+static Verdict run_trial(Lines lines, hcl_mode mode) {
+    Verdict verdict = {0};
+    int ends[2], status = 0;
+    fflush(NULL);
+    pid_t child = pipe(ends) ? -1 : fork();
+    if (child < 0) {
+        perror("fuzz: cannot start a trial");
+        exit(2);
+    }
+    if (child == 0) {
+        alarm(mode == HCL_SIM ? SIM_SECONDS : SW_EMU_SECONDS);
+        hcl_design *design = hcl_build("fuzz", play, &(hcl_build_options){.user = &lines});
+        verdict = judge_design(design, lines, mode);
+        hcl_free(design);
+        _exit(write(ends[1], &verdict, sizeof verdict) != sizeof verdict);
+    }
+    close(ends[1]);
+    waitpid(child, &status, 0);
+    if (WIFSIGNALED(status))
+        verdict = WTERMSIG(status) == SIGALRM
+                      ? verdict_of(FAILED, "hang", "")
+                      : verdict_of(FAILED, "crash: ", FORMAT("signal %d", WTERMSIG(status)));
+    else if (WEXITSTATUS(status) || read(ends[0], &verdict, sizeof verdict) != sizeof verdict)
+        verdict = verdict_of(FAILED, "crash: ", FORMAT("exit status %d", WEXITSTATUS(status)));
+    close(ends[0]);
+    return verdict;
+}
+
+/* The start of the message without names, numbers and code, so that like verdicts compare equal. */
+static const char *kind_of(const Verdict *verdict) {
+    hcl__text kind = {0};
+    for (const char *at = verdict->message; *at && *at != '\n' && kind.length < 110;) {
+        size_t length = strcspn(at, " \n"),
+               letters = strspn(at, "abcdefghijklmnopqrstuvwxyzFIO_.-");
+        bool plain = letters > 1 && letters + strspn(at + letters, ",:;") == length;
+        if (plain && !starts_with(at, "error:"))
+            hcl__write(&arena, &kind, "%s%.*s", kind.length ? " " : "", (int)length, at);
+        if (starts_with(at, "mismatch:") || starts_with(at, "deadlock:"))
+            break;
+        at += length + (at[length] == ' ');
+    }
+    return hcl__chars(&kind);
+}
+
+#endif
