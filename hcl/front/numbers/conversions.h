@@ -81,8 +81,6 @@ static hcl__value hcl__narrow_to(hcl__ctx *ctx, hcl_type format, hcl__value valu
 
 /* The unsigned integer that stores the value. */
 static hcl__ir hcl__stored_bits(hcl__ctx *ctx, hcl__value value, const char *user) {
-    if (!value.format.record)
-        hcl__need_number(ctx, value, user);
     if (!value.declared)
         hcl__fail(ctx, ctx->site,
                   "%s needs to know how wide its operand is, and this one has no declared "

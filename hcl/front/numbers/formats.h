@@ -122,11 +122,6 @@ static const char *hcl__describe_value(hcl__ctx *ctx, hcl__value value) {
 
 /* `user` is "'+'", "a condition" and so on. */
 static void hcl__need_number(hcl__ctx *ctx, hcl__value value, const char *user) {
-    if (value.format.kind == HCL__VOID)
-        hcl__fail(ctx, ctx->site,
-                  "%s needs a number, but this module returns none" HCL__HELP
-                  "call it by itself in HCL_DO, or give it a result type",
-                  user);
     if (value.format.record)
         hcl__fail(ctx, ctx->site,
                   "%s needs a number, not the struct '%s'" HCL__HELP

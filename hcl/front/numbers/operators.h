@@ -228,7 +228,7 @@ static hcl__value hcl__as_source_real(hcl__ctx *ctx, hcl__value value) {
 
 static hcl__value hcl__choose(hcl__ctx *ctx, hcl__value test, hcl__value a, hcl__value b) {
     hcl__ir truth = hcl__truth_of(ctx, test);
-    if (a.declared && b.declared && a.format.bits && hcl__same_encoding(a.format, b.format))
+    if (a.declared && b.declared && hcl__same_encoding(a.format, b.format))
         return hcl__declared_value(hcl__select(ctx, truth, a.node, b.node), a.format);
     if (a.format.record || b.format.record)
         hcl__fail(ctx, ctx->site,

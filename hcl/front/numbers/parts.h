@@ -27,7 +27,7 @@ static void hcl__need_bits(hcl__ctx *ctx, hcl__value value, const char *user) {
                   "%s does not apply to %s" HCL__HELP
                   "convert it with cast, or take a float's bits with bitcast(hcl_uint(%d), e)",
                   user, hcl__describe_value(ctx, value), value.format.bits);
-    if (value.format.fixed_point || value.format.kind == HCL__VOID)
+    if (value.format.fixed_point)
         hcl__stored_bits(ctx, value, user);
 }
 

@@ -158,8 +158,6 @@ static hcl__value hcl__let_reals(hcl__ctx *ctx, const char *name, hcl__value val
 
 static hcl__value hcl__let_value(hcl__ctx *ctx, const char *name, hcl__value value,
                                  hcl__nodes *statements) {
-    if (!value.format.record)
-        hcl__need_number(ctx, value, "HCL_LET");
     if (value.node->op == HCL__CONST || value.node->op == HCL__REAL)
         return value;
     if (value.untyped)
