@@ -205,7 +205,7 @@ def test_prints_and_failed_assertions_are_those_of_the_interpreter():
     sim, emulated = (generator.succeeds("run", "--mode", m).stdout for m in ["sim", "sw_emu"])
     assert sim == emulated and sim.count("\0") == 2
     timed = generator.succeeds("run", "--mode", "sw_emu", "--repeat", 3).stdout
-    assert timed.startswith(sim) and 0 < float(timed[len(sim) :].removeprefix("median_ms="))
+    assert timed.startswith(sim) and float(timed[len(sim) :].removeprefix("median_ms=")) > 0
 
 
 NAMES = ["a b'c\"d$(e)%s\\", "*/ ??/", "device", "arrays", "x=y", "x", "st_mtime", "int", "é\n#"]

@@ -23,11 +23,9 @@ def emit(tmp_path):
 
 
 def vpp(target, board, *words):
-    folders = [[f"--{kind}_dir", f"build/{target}/{name}"] for kind, name in FOLDERS]
-    return ["v++", "-t", target, "--platform", board, *sum(folders, []), *words]
-
-
-FOLDERS = [("temp", "temp"), ("log", "logs"), ("report", "reports")]
+    at = f"build/{target}"
+    folders = f"--temp_dir {at}/temp --log_dir {at}/logs --report_dir {at}/reports"
+    return ["v++", "-t", target, "--platform", board, *folders.split(), *words]
 
 
 def vitis_calls(platform, target, *packaging):
@@ -139,7 +137,9 @@ def test_hls_runs_under_whichever_launcher_is_installed(emit, without, command, 
 RECORD_TCL = """
 proc unknown {args} {
     if {[lindex $args 0] eq "add_files" && ![file exists [lindex $args end-2]]} { error $args }
-    if {[lindex $args end-1] eq "-argv"} { set args [concat [lrange $args 0 end-1] [lindex $args end]] }
+    if {[lindex $args end-1] eq "-argv"} {
+        set args [concat [lrange $args 0 end-1] [lindex $args end]]
+    }
     puts [join $args |]
 }
 source [lindex $argv 0]

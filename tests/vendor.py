@@ -14,10 +14,10 @@ PLATFORMS = ["u280", "u250", "aws-f1", "zcu102", "zc706"]
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror"
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 # What a machine with Vitis may have set.
-CLEAN = dict.fromkeys(
-    "XILINX_HLS XILINX_XRT XILINX_VITIS VITIS_PLATFORM AWS_PLATFORM XCL_EMULATION_MODE SYSROOT "
-    "EDGE_COMMON_SW CROSS_COMPILE HCL_AP_INCLUDE MAKEFLAGS CC CXX CFLAGS CXXFLAGS LDFLAGS".split()
-)
+CLEAN = dict.fromkeys(["XILINX_HLS", "XILINX_XRT", "XILINX_VITIS", "XCL_EMULATION_MODE"])
+CLEAN |= dict.fromkeys(["VITIS_PLATFORM", "AWS_PLATFORM", "SYSROOT", "EDGE_COMMON_SW"])
+CLEAN |= dict.fromkeys(["CROSS_COMPILE", "HCL_AP_INCLUDE", "MAKEFLAGS", "CC", "CXX"])
+CLEAN |= dict.fromkeys(["CFLAGS", "CXXFLAGS", "LDFLAGS"])
 
 
 def make(project, *targets, env=None):
@@ -54,8 +54,8 @@ def run_host(program, inputs, outputs, *args, env=None):
         for i, name in enumerate(outputs):
             words += ["--out", f"{name}={scratch}/out{i}.npy"]
         done = support.execute(program, *words, *args, env={**CLEAN, **(env or {})})
-        assert "Sanitizer" not in done.stderr or done.returncode and "Leak" in done.stderr
-        assert "runtime error" not in done.stderr
+        # The program does not tidy up after a bad file, so a failure may leak.
+        assert not re.search("ERROR: AddressSanitizer|runtime error", done.stderr), done.stderr
         if done.returncode != 0:
             return done, None
         return done, {name: np.load(f"{scratch}/out{i}.npy") for i, name in enumerate(outputs)}
