@@ -155,13 +155,13 @@ int main(void) {
     if (mixed_open(&first, NULL, 0) || mixed_open(&second, NULL, 0))
         return 1;
     for (int i = 0; i < 3; i++)
-        if (mixed_run(i % 2 ? first : second, 1000, U, V, X, total, negated, -2, 4, 0.5f, 0.25,
-                      huge, wide[0], banked[0][0], &calls, Y, wider[0], reals, turned[0]))
+        if (mixed_run(i % 2 ? first : second, 1000, U, V, X, -2, 4, 0.5f, 0.25, huge, wide[0],
+                      banked[0][0], total, negated, &calls, Y, wider[0], reals, turned[0]))
             return 1;
     printf("%d %d %d %d %d %d %g %g %d\n", (int)Y[0], total[0], negated[0], calls, (int)wider[0][0],
            (int)wider[0][2], reals[0], reals[1], turned[0][0]);
-    int status = mixed_run(first, 0, U, NULL, X, total, negated, 0, 0, 0, 0, huge, wide[0],
-                           banked[0][0], &calls, Y, wider[0], reals, turned[0]);
+    int status = mixed_run(first, 0, U, NULL, X, 0, 0, 0, 0, huge, wide[0], banked[0][0], total,
+                           negated, &calls, Y, wider[0], reals, turned[0]);
     printf("%d %s\n", status, mixed_error());
     printf("%d %d %d %d\n", mixed_open(NULL, NULL, 0), mixed_run_arrays(NULL, NULL),
            mixed_run_arrays(first, NULL), mixed_close(NULL));

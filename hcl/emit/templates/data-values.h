@@ -168,7 +168,7 @@ static const char *raw_of_real(const struct field *field, double real, void *raw
     }
     if (isnan(real) && !field->saturates)
         return "is outside the range of";
-    struct number number = {real < 0, isinf(real) != 0, 64 * MAX_WORDS - field->fraction};
+    struct number number = {real < 0, isinf(real) ? 1U : 0U, 64 * MAX_WORDS - field->fraction};
     if (isfinite(real)) {
         number.magnitude = (uint64_t)ldexp(frexp(fabs(real), &number.exponent), 53);
         number.exponent -= 53;

@@ -58,13 +58,14 @@ static bool close_board(struct board *board) {
     return !board->device || xrtDeviceClose(board->device) == 0;
 }
 
-/* Puts the buffer in the memory bank that the port is wired to. */
+/* Takes whole pages of the memory bank that the port is wired to. */
 static bool allocate_buffer(struct unit *unit, struct board *board, int i) {
     int bank = xrtKernelArgGroupId(unit->handle, i);
     if (bank < 0)
         return false;
-    xrtBufferHandle buffer = xrtBOAlloc(board->device, unit->kernel->ports[i].bytes,
-                                        XRT_BO_FLAGS_NONE, (xrtMemoryGroup)bank);
+    size_t bytes = (unit->kernel->ports[i].bytes + 4095) / 4096 * 4096;
+    xrtBufferHandle buffer =
+        xrtBOAlloc(board->device, bytes, XRT_BO_FLAGS_NONE, (xrtMemoryGroup)bank);
     unit->bindings[i].buffer = buffer;
     unit->memory[i] = buffer ? xrtBOMap(buffer) : NULL;
     return unit->memory[i] != NULL;
