@@ -69,9 +69,11 @@ def ap_include():
 
 
 def execute(*argv, env=None, **options):
-    """Runs a command and captures its text. In `env`, None removes a variable."""
+    """Runs a command and captures its text. In `env`, None removes a variable.
+
+    Every kernel that the command emits, or builds for sw_emu, must pass the linter."""
     merged = {**os.environ, **(env or {})}
-    return subprocess.run(
+    done = subprocess.run(
         [str(word) for word in argv],
         env={name: str(value) for name, value in merged.items() if value is not None},
         capture_output=True,
@@ -81,6 +83,11 @@ def execute(*argv, env=None, **options):
         check=False,
         **options,
     )
+    if done.returncode == 0:
+        lint_emitted_kernels(done.args, options.get("cwd"))
+    if merged.get("HCL_CACHE") and (merged.get("HCL_AP_INCLUDE") or merged.get("XILINX_HLS")):
+        lint_built_kernels(Path(merged["HCL_CACHE"]))
+    return done
 
 
 def succeed(*argv, **options):
@@ -94,6 +101,34 @@ def lint_kernel(source, name="kernel.cpp"):
     if str(ROOT / "tools") not in sys.path:
         sys.path.append(str(ROOT / "tools"))
     return importlib.import_module("lint_kernel").lint(source, name)
+
+
+@functools.cache
+def faults_of_emitted(source):
+    """Some tests leave files of their own under the name kernel.cpp."""
+    return lint_kernel(source) if source.startswith("// The Vitis HLS kernel of ") else []
+
+
+def lint_emitted_kernels(argv, cwd):
+    """Looks in the folders that the command names, and just under the one in which it ran."""
+    paths = [os.path.join(cwd or "", word, "kernel.cpp") for word in argv[1:]]
+    paths += [*Path(cwd).glob("kernel.cpp"), *Path(cwd).glob("*/kernel.cpp")] if cwd else []
+    for path in filter(os.path.isfile, paths):
+        source = Path(path).read_text(errors="replace")
+        assert not faults_of_emitted(source), "\n".join([*faults_of_emitted(source), source])
+
+
+def lint_built_kernels(cache):
+    """Lints each build once. One that fails is marked unbuilt, so only its own test fails again."""
+    for built in cache.glob("*/built"):
+        linted = built.with_name("linted")
+        if linted.exists():
+            continue
+        source = built.with_name("kernel.cpp").read_text()
+        if faults := faults_of_emitted(source):
+            built.unlink(missing_ok=True)
+            pytest.fail("\n".join([*faults, source]))
+        linted.touch()
 
 
 def digest(*parts):

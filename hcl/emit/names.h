@@ -2,7 +2,8 @@
  *
  * An identifier is the name's letters and digits, changed only if the language or its headers have
  * a claim on it, or if another in scope has it. So no identifier ever hides another. Headers
- * declare too many functions to list, so a printer gives each global name a suffix of its own. */
+ * declare too many functions to list, so a printer gives each global name a suffix or a namespace.
+ */
 #ifndef HCL__EMIT_NAMES_H
 #define HCL__EMIT_NAMES_H
 
@@ -65,16 +66,22 @@ static const char *hcl__identifier_stem(hcl__ctx *ctx, const char *name) {
     return length ? stem : "unnamed";
 }
 
-/* Headers name their macros like EOF, M_PIl and PRId64, and their types like size_t. */
-static bool hcl__looks_like_a_header_name(const char *word) {
+/* Headers name their macros like EOF, M_PIl and PRId64. */
+static bool hcl__looks_like_a_macro(const char *word) {
     size_t length = strlen(word);
     if (length < 3)
         return false;
     if (hcl__is_capital(word[0]) && (hcl__is_capital(word[1]) || !strncmp(word, "E2", 2)))
         return true;
-    return (strchr("FLMPRWX", word[0]) && word[1] == '_' &&
-            (hcl__is_capital(word[2]) || strchr("LMP", word[0]))) ||
-           !strcmp(word + length - 2, "_t");
+    return strchr("FLMPRWX", word[0]) && word[1] == '_' &&
+           (hcl__is_capital(word[2]) || strchr("LMP", word[0]));
+}
+
+/* Of the headers' types, emitted code names only size_t and those like uint8_t. */
+static bool hcl__looks_like_a_type(const char *word) {
+    size_t length = strlen(word);
+    return length > 2 && !strcmp(word + length - 2, "_t") &&
+           (strstr(word, "int") || strstr(word, "size"));
 }
 
 static bool hcl__is_listed_word(const char *words, const char *word) {
@@ -86,7 +93,7 @@ static bool hcl__is_listed_word(const char *words, const char *word) {
 }
 
 static const char *hcl__unreserved(const hcl__names *names, const char *word) {
-    bool reserved = hcl__looks_like_a_header_name(word) ||
+    bool reserved = hcl__looks_like_a_macro(word) || hcl__looks_like_a_type(word) ||
                     hcl__is_listed_word(hcl__c_family_words, word) ||
                     hcl__is_listed_word(names->reserved, word);
     return reserved ? hcl__format(names->ctx, "%s_", word) : word;

@@ -32,8 +32,8 @@ static bool hcl__is_data(hcl__ir node, const void *roles) {
 
 static void hcl__note_roles(hcl__roles *roles, hcl__sym function, hcl__ir node) {
     hcl__sym symbol = node->symbol;
-    if (node->op == HCL__FOR ||
-        (node->op == HCL__LET && !hcl__find(node->kids[0], hcl__is_data, roles)))
+    if (node->op == HCL__FOR || (node->op == HCL__LET && symbol->type.bits > 1 &&
+                                 !hcl__find(node->kids[0], hcl__is_data, roles)))
         hcl__put(roles->ctx, &roles->indices, symbol->origin, symbol);
     if (symbol && !hcl__declares(node)) {
         hcl__role *role = HCL__RECORD(roles->ctx, &roles->by_symbol, symbol, hcl__role);

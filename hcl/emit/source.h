@@ -35,6 +35,15 @@ struct hcl__source {
 
 enum { HCL__LINE_WIDTH = 100, HCL__INDENT_WIDTH = 4 };
 
+/* In columns: a line is best broken after an operator that binds loosely. */
+static int hcl__reluctance_to_break(char last, bool is_doubled) {
+    if (last == ':' || last == ',' || last == ';')
+        return last == ':' ? -40 : -20;
+    if (last == '*' || last == '=')
+        return is_doubled ? 45 : 25;
+    return is_doubled ? -15 : 0;
+}
+
 /* The space at which to break a line that is longer than `room`: after an operator or a comma,
  * outside literals, and within as few brackets as can be. 0 if there is none. */
 static int hcl__line_break(const char *line, int room) {
@@ -52,7 +61,7 @@ static int hcl__line_break(const char *line, int room) {
         if (quoted || line[i] != ' ' || !i || !strchr(",;+-*&|^?:=", line[i - 1]))
             continue;
         int cost =
-            30 * depth - i + (strchr("*=", line[i - 1]) ? 25 : 0) - 20 * (line[i - 1] == ',');
+            30 * depth - i + hcl__reluctance_to_break(line[i - 1], i > 1 && line[i - 2] != ' ');
         if (!best || cost < best_cost) {
             best = i;
             best_cost = cost;

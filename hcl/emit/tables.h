@@ -48,6 +48,13 @@ static void hcl__source_table(hcl__source *s, hcl__sym table, const char *declar
                          literal(s, hcl__table_entry(s->ctx, table, 0)), remark);
         return;
     }
+    if (table->rank == 1 && table->dims[0] <= 16) {
+        hcl__text entries = {0};
+        for (int i = 0; i < table->dims[0]; i++)
+            hcl__write_item(s->ctx, &entries, ", ", literal(s, hcl__table_entry(s->ctx, table, i)));
+        hcl__source_line(s, "%s = {%s};%s", declaration, entries.chars, remark);
+        return;
+    }
     hcl__source_line(s, "%s = {%s", declaration, remark);
     hcl__write(s->ctx, &s->text, "%*s", (s->depth + 1) * HCL__INDENT_WIDTH, "");
     hcl__write_rows(s, table, 0, 0, literal);

@@ -47,6 +47,8 @@ struct hcl__symbol {
     const hcl__legal_values
         *demand; /* of a WITH, whose result is the value held within legal bounds */
 
+    const char *purpose; /* of a tensor that hcl made, for a comment; may be NULL */
+
     hcl__sym computes;    /* of an HCL_COMPUTE stage: its tensor */
     hcl__sym computed_by; /* of that tensor: the stage */
     bool has_messages;    /* of a function: it, or one that it calls, prints or asserts */

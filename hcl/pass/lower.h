@@ -8,6 +8,7 @@
 #include "fifos.h"
 #include "flatten.h"
 #include "intervals.h"
+#include "invariants.h"
 #include "layouts.h"
 #include "loops.h"
 #include "lowering.h"
@@ -37,17 +38,29 @@ static const struct {
     const char *name;
     hcl__pass *run;
 } hcl__passes[] = {
-    {"algorithm", hcl__as_written},       {"reductions", hcl__expand_reductions},
-    {"loops", hcl__schedule_loops},       {"buffers", hcl__add_buffers},
-    {"scopes", hcl__narrow_scopes},       {"streams", hcl__lower_streams},
-    {"clears", hcl__lower_clears},        {"processes", hcl__form_processes},
-    {"overlap", hcl__overlap_iterations}, {"units", hcl__replicate_units},
-    {"layouts", hcl__mark_layouts},       {"unroll", hcl__unroll_loops},
-    {"simplify", hcl__simplify_program},  {"regions", hcl__make_regions_canonical},
-    {"memories", hcl__lay_out_memories},  {"nests", hcl__join_nests},
-    {"intervals", hcl__check_intervals},  {"fifos", hcl__size_fifos},
-    {"narrow", hcl__narrow_program},      {"ports", hcl__assign_ports},
-    {"outline", hcl__outline_processes},  {"flatten", hcl__flatten_arrays},
+    {"algorithm", hcl__as_written},
+    {"reductions", hcl__expand_reductions},
+    {"loops", hcl__schedule_loops},
+    {"buffers", hcl__add_buffers},
+    {"scopes", hcl__narrow_scopes},
+    {"streams", hcl__lower_streams},
+    {"clears", hcl__lower_clears},
+    {"processes", hcl__form_processes},
+    {"overlap", hcl__overlap_iterations},
+    {"units", hcl__replicate_units},
+    {"layouts", hcl__mark_layouts},
+    {"unroll", hcl__unroll_loops},
+    {"simplify", hcl__simplify_program},
+    {"regions", hcl__make_regions_canonical},
+    {"memories", hcl__lay_out_memories},
+    {"nests", hcl__join_nests},
+    {"intervals", hcl__check_intervals},
+    {"fifos", hcl__size_fifos},
+    {"invariants", hcl__hoist_invariant_reads},
+    {"narrow", hcl__narrow_program},
+    {"ports", hcl__assign_ports},
+    {"outline", hcl__outline_processes},
+    {"flatten", hcl__flatten_arrays},
 };
 
 /* The index of the named pass. */

@@ -1,6 +1,6 @@
 /* hcl/pass/outline.h - give each process, and each dataflow region, a function of its own.
  *
- *     process blur: for y ...      =>      process blur: blur(&img, &pixels)
+ *     process blur: for y ...      =>      process blur: blur_process(&img, &pixels)
  *
  * Synthesis tools run functions side by side, not statements, and want a region to be all that its
  * function does. Values go by value, tensors and channels by reference, and tables stay global.
@@ -14,11 +14,14 @@
 
 typedef struct {
     hcl__program result;
-    hcl__sym owner; /* the innermost stage, process or function */
-    hcl__map made;  /* name -> hcl__ints, the places in the result of the functions so named */
+    hcl__sym owner;   /* the innermost stage or function */
+    hcl__map made;    /* name -> hcl__ints, the places in the result of the functions so named */
+    hcl__map guarded; /* the names of the processes that somewhere run only under a condition */
 } hcl__outliner;
 
 static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o);
+
+/* ---- Making functions ---- */
 
 /* Returns the function's symbol, or that of an earlier one which does the same. */
 static hcl__sym hcl__add_outlined(hcl__ctx *ctx, hcl__outliner *o, hcl__function function) {
@@ -32,6 +35,28 @@ static hcl__sym hcl__add_outlined(hcl__ctx *ctx, hcl__outliner *o, hcl__function
     return function.symbol;
 }
 
+static bool hcl__pushes_to(hcl__ir node, const void *channel) {
+    return node->op == HCL__PUSH && node->symbol == channel;
+}
+
+/* Sources, then destinations, then values. */
+static hcl__uses hcl__uses_as_parameters(hcl__ctx *ctx, hcl__ir body) {
+    hcl__uses uses = hcl__free_uses(ctx, body), groups[3] = {{0}};
+    HCL__EACH(i, uses) {
+        hcl__use use = uses.at[i];
+        bool is_destination =
+            use.access & HCL__WRITES ||
+            (use.access & HCL__SIGNALS && hcl__find(body, hcl__pushes_to, use.symbol));
+        int group = use.symbol->kind == HCL__VALUE_SYMBOL ? 2 : is_destination;
+        if (!use.symbol->table)
+            HCL__APPEND(ctx, groups[group], use);
+    }
+    for (int group = 1; group < 3; group++)
+        HCL__EACH(i, groups[group])
+            HCL__APPEND(ctx, groups[0], groups[group].at[i]);
+    return groups[0];
+}
+
 /* Both banks of a double buffer arrive by one parameter, which is named for their tensor. */
 static hcl__sym hcl__parameter_for(hcl__ctx *ctx, hcl__sym used) {
     hcl__symbol *param = hcl__derive(ctx, used);
@@ -42,20 +67,17 @@ static hcl__sym hcl__parameter_for(hcl__ctx *ctx, hcl__sym used) {
 
 /* Moves the statement into a new function, and returns the call. */
 static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir body,
-                                     const char *role) {
-    hcl__symbol *symbol = hcl__new_symbol(
-        ctx, HCL__FUNCTION_SYMBOL, hcl__format(ctx, "%s_%s", o->owner->name, role), (hcl_type){0});
+                                     const char *name) {
+    hcl__symbol *symbol = hcl__new_symbol(ctx, HCL__FUNCTION_SYMBOL, name, (hcl_type){0});
+    symbol->parent = o->owner;
     symbol->is_outlined = true;
     symbol->has_messages = body->traits & HCL__SPEAKS;
     hcl__function function = {.symbol = symbol};
     hcl__substitution with = {0};
     hcl__nodes arguments = {0};
-    hcl__uses uses = hcl__free_uses(ctx, body);
+    hcl__uses uses = hcl__uses_as_parameters(ctx, body);
     HCL__EACH(i, uses) {
-        hcl__sym used = uses.at[i].symbol;
-        if (used->table)
-            continue;
-        hcl__sym param = hcl__parameter_for(ctx, used);
+        hcl__sym used = uses.at[i].symbol, param = hcl__parameter_for(ctx, used);
         hcl__put(ctx, &with.symbols, used, param);
         HCL__APPEND(ctx, function.params, param);
         HCL__APPEND(ctx, arguments,
@@ -67,6 +89,58 @@ static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir bo
     return hcl__node_of(ctx, HCL__CALL, hcl__add_outlined(ctx, o, function), arguments.count,
                         arguments.at);
 }
+
+/* ---- Processes ---- */
+
+static bool hcl__is_pure_guard(hcl__ir node) {
+    return node->op == HCL__IF && hcl__is_pure(node->kids[HCL__TEST]) &&
+           hcl__is_empty(node->kids[HCL__ELSE]);
+}
+
+static void hcl__find_guarded_processes(hcl__ctx *ctx, hcl__ir node, hcl__map *guarded) {
+    for (int i = 0; i < node->count && hcl__is_statement(node); i++) {
+        hcl__ir kid = node->kids[i];
+        if (node->op == HCL__PAR && hcl__is_pure_guard(kid->kids[0]))
+            hcl__put(ctx, guarded, kid->symbol->name, kid);
+        hcl__find_guarded_processes(ctx, kid, guarded);
+    }
+}
+
+/* Whether it holds a loop that belongs to no stage of its own. */
+static bool hcl__has_bare_loop(hcl__ir node) {
+    for (int i = 0; i < node->count && (node->op == HCL__SEQ || node->op == HCL__IF); i++)
+        if (hcl__has_bare_loop(node->kids[i]))
+            return true;
+    return node->op == HCL__FOR || node->op == HCL__WHILE;
+}
+
+static hcl__ir hcl__outline_process(hcl__ctx *ctx, hcl__outliner *o, hcl__ir process,
+                                    hcl__ir body) {
+    /* One that ends with a copy is named for that, though the enclosing stage's work is in it. */
+    hcl__sym stage = process->symbol, copied = stage->computes;
+    bool is_misnamed = copied && copied->is_buffer && o->owner->kind == HCL__STAGE_SYMBOL &&
+                       hcl__has_bare_loop(body);
+    const char *name = hcl__format(ctx, "%s_process", (is_misnamed ? o->owner : stage)->name);
+    return hcl__with_last(ctx, process, hcl__move_to_function(ctx, o, body, name));
+}
+
+/* A guard becomes an argument, so that guarded and plain processes can share a function. The call
+ * itself stays unconditional, or it would not overlap with its neighbours. */
+static hcl__ir hcl__outline_parallel_process(hcl__ctx *ctx, hcl__ir process, void *outliner) {
+    hcl__outliner *o = outliner;
+    hcl__ir body = process->kids[0], test = hcl__const(ctx, 1);
+    if (!hcl__get(&o->guarded, process->symbol->name))
+        return hcl__outline_process(ctx, o, process, body);
+    if (hcl__is_pure_guard(body)) {
+        test = body->kids[HCL__TEST];
+        body = body->kids[HCL__THEN];
+    }
+    hcl__sym enabled = hcl__new_ranged(ctx, HCL__VALUE_SYMBOL, "enabled", hcl__range_of(0, 1));
+    process = hcl__outline_process(ctx, o, process, hcl__when(ctx, hcl__var(ctx, enabled), body));
+    return hcl__substitute(ctx, process, enabled, test);
+}
+
+/* ---- Regions ---- */
 
 static bool hcl__is_overlapped_loop(hcl__ir node) {
     return node->op == HCL__FOR && node->as.loop->overlapped;
@@ -89,14 +163,15 @@ static hcl__ir hcl__outline_statement(hcl__ctx *ctx, hcl__ir node, void *env) {
         return hcl__seq(ctx, HCL__KIDS(let, hcl__outline_statement(ctx, loop, o)));
     }
     if (node->op == HCL__DATAFLOW || hcl__is_overlapped_loop(node))
-        return hcl__move_to_function(ctx, o, node, "region");
-    hcl__sym outer = o->owner;
-    if (node->op == HCL__STAGE || node->op == HCL__PROCESS)
-        o->owner = node->symbol;
+        return hcl__move_to_function(ctx, o, node, hcl__format(ctx, "%s_region", o->owner->name));
+    if (node->op == HCL__PAR)
+        return hcl__map_kids(ctx, node, hcl__outline_parallel_process, o);
     if (node->op == HCL__PROCESS)
-        node = hcl__with_last(ctx, node, hcl__move_to_function(ctx, o, node->kids[0], "process"));
-    else
-        node = hcl__map_kids(ctx, node, hcl__outline_statement, o);
+        return hcl__outline_process(ctx, o, node, node->kids[0]);
+    hcl__sym outer = o->owner;
+    if (node->op == HCL__STAGE)
+        o->owner = node->symbol;
+    node = hcl__map_kids(ctx, node, hcl__outline_statement, o);
     o->owner = outer;
     return node;
 }
@@ -118,12 +193,14 @@ static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o) 
 static hcl__program hcl__outline_processes(hcl__ctx *ctx, hcl__program program,
                                            const hcl__lowering *lowering) {
     (void)lowering;
-    hcl__outliner o = {.result = hcl__copy_program(ctx, program), .made.by_text = true};
+    hcl__outliner o = {
+        .result = hcl__copy_program(ctx, program), .made.by_text = true, .guarded.by_text = true};
     o.result.functions.count = 0;
     HCL__EACH(i, program.functions) {
         hcl__function function = program.functions.at[i];
         o.owner = function.symbol;
         ctx->site = function.symbol->site;
+        hcl__find_guarded_processes(ctx, function.body, &o.guarded);
         function.body = hcl__outline_body(ctx, function.body, &o);
         HCL__APPEND(ctx, o.result.functions, function);
     }

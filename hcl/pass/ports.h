@@ -10,6 +10,7 @@
 #define HCL__PASS_PORTS_H
 
 #include "lowering.h"
+#include "narrow.h"
 
 typedef struct {
     hcl__program result;
@@ -86,6 +87,8 @@ static hcl__sym hcl__callee_for_ports(hcl__ctx *ctx, hcl__port_assigner *a, hcl_
 
 static hcl__ir hcl__use_ports(hcl__ctx *ctx, hcl__ir node, void *env) {
     hcl__port_assigner *a = env;
+    if (node->op == HCL__CAST && hcl__is_integer(node->type))
+        return hcl__wrap_once(ctx, node->type, hcl__use_ports(ctx, node->kids[0], a));
     if (node->op == HCL__CALL)
         node = hcl__with_symbol(ctx, node, hcl__callee_for_ports(ctx, a, node));
     node = hcl__map_kids(ctx, node, hcl__use_ports, a);

@@ -40,6 +40,7 @@ static hcl__ir hcl__share_out_phases(hcl__ctx *ctx, hcl__overlap *overlap) {
             hcl__symbol *bank = hcl__derive(ctx, node->symbol);
             bank->name = hcl__format(ctx, "%s_%s", bank->name, parity ? "pong" : "ping");
             bank->is_bank = true;
+            bank->purpose = parity ? "for odd iterations" : "for even iterations";
             hcl__put(ctx, &overlap->banks[parity], node->symbol, bank);
             HCL__APPEND(ctx, declarations, hcl__with_symbol(ctx, node, bank));
         }

@@ -196,10 +196,15 @@ static hcl__sym hcl__reuse_buffer(hcl__ctx *ctx, const hcl__reuse *reuse, int le
     const hcl__request *request = reuse->slides[level].request;
     const char *name = hcl__format(ctx, "%s_%s", reuse->source->name,
                                    roles[hcl__min64(reuse->count - 1 - level, 2)]);
-    if (!request)
-        return hcl__new_buffer(ctx, name, reuse->source, reuse->source->rank, dims);
-    hcl__symbol *buffer = hcl__shaped(ctx, request->buffer, dims);
-    if (!strcmp(buffer->name, hcl__format(ctx, "%s_reuse", request->tensor->name)))
+    hcl__symbol *buffer =
+        request ? hcl__shaped(ctx, request->buffer, dims)
+                : hcl__new_buffer(ctx, name, reuse->source, reuse->source->rank, dims);
+    buffer->purpose =
+        hcl__format(ctx,
+                    level == reuse->count - 1 ? "slides over %s along %s"
+                                              : "keeps %s from earlier steps along %s",
+                    reuse->source->name, hcl__loop_name(reuse->slides[level].loop));
+    if (request && !strcmp(buffer->name, hcl__format(ctx, "%s_reuse", request->tensor->name)))
         buffer->name = name;
     return buffer;
 }

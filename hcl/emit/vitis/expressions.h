@@ -22,14 +22,21 @@ static hcl__cpp_pair hcl__cpp_operands(hcl__vitis *v, hcl__ir node) {
 }
 
 /* An ap_int's own conversion to bool sees only 64 bits. */
-static hcl__cpp hcl__cpp_truth(hcl__vitis *v, hcl__ir node) {
+static hcl__cpp hcl__cpp_test(hcl__vitis *v, hcl__ir node, bool holds) {
     hcl__cpp a = hcl__cpp_of(v, node);
-    if (hcl__same_cpp_type(a.type, hcl__cpp_bool))
-        return a;
     if (a.is_literal)
-        return hcl__cpp_atom(hcl__int_is(a.range.lo, 0) ? "false" : "true", hcl__cpp_bool, a.range);
-    hcl__cpp zero = hcl__cpp_integer(v, hcl__int_of(0), false);
-    return hcl__cpp_comparison(v, HCL__NE, (hcl__cpp_pair){a, zero});
+        return hcl__cpp_atom(hcl__int_is(a.range.lo, 0) == holds ? "false" : "true", hcl__cpp_bool,
+                             hcl__range_of(0, 1));
+    if (!hcl__same_cpp_type(a.type, hcl__cpp_bool)) {
+        hcl__cpp zero = hcl__cpp_integer(v, hcl__int_of(0), false);
+        return hcl__cpp_comparison(v, holds ? HCL__NE : HCL__EQ, (hcl__cpp_pair){a, zero});
+    }
+    hcl__code code = holds ? a.code : hcl__prefix_code(v->ctx, HCL__NOT, a.code);
+    return (hcl__cpp){code, hcl__cpp_bool, hcl__range_of(0, 1), false};
+}
+
+static hcl__cpp hcl__cpp_truth(hcl__vitis *v, hcl__ir node) {
+    return hcl__cpp_test(v, node, true);
 }
 
 /* The node without a cast that storing it in `type` makes anyway. */
@@ -164,10 +171,8 @@ static hcl__cpp hcl__cpp_choice(hcl__vitis *v, hcl__ir node) {
 }
 
 static hcl__cpp hcl__cpp_logic(hcl__vitis *v, hcl__ir node) {
-    hcl__cpp a = hcl__cpp_truth(v, node->kids[0]);
-    if (node->op == HCL__NOT)
-        a.code = hcl__prefix_code(v->ctx, HCL__NOT, a.code);
-    else
+    hcl__cpp a = hcl__cpp_test(v, node->kids[0], node->op != HCL__NOT);
+    if (node->op != HCL__NOT)
         a.code = hcl__infix_code(v->ctx, a.code, node->op, hcl__ops[node->op].spelling,
                                  hcl__cpp_truth(v, node->kids[1]).code);
     a.range = node->range;

@@ -73,7 +73,7 @@ static void hcl__describe_parameter(hcl__vitis *v, const char *name, hcl_type fo
 static void hcl__vitis_body(hcl__vitis *v, const hcl__function *function) {
     hcl__source *s = &v->source;
     v->function = function->symbol;
-    s->stage = function->symbol->name;
+    s->stage = (function->symbol->is_outlined ? function->symbol->parent : function->symbol)->name;
     hcl__release_names(&s->labels, 0);
     s->depth++;
     hcl__vitis_used_tables(v, function->body);

@@ -26,6 +26,16 @@ static void hcl__tripcount_pragma(hcl__vitis *v, hcl__ir loop) {
         HCL__PRAGMA(v, "loop_tripcount min=%" PRId64 " max=%" PRId64, hcl__max64(least, 0), most);
 }
 
+/* Those that no other loop of the block holds. */
+static int hcl__loops_in(hcl__ir block) {
+    if (block->op == HCL__FOR || block->op == HCL__WHILE)
+        return 1;
+    int count = 0;
+    for (int i = 0; i < block->count && block->traits & HCL__LOOPS; i++)
+        count += hcl__loops_in(block->kids[i]);
+    return count;
+}
+
 /* Vitis pipelines short loops and flattens perfect nests unasked, so each loop says what it wants.
  * Of a nest of joined loops, the innermost speaks for all. */
 static void hcl__loop_pragmas(hcl__vitis *v, hcl__ir loop) {
@@ -41,7 +51,7 @@ static void hcl__loop_pragmas(hcl__vitis *v, hcl__ir loop) {
         HCL__PRAGMA(v, "pipeline off");
     if (outer && hcl__joins_loop(outer, loop) && !hcl__joins_loop(loop, body))
         HCL__PRAGMA(v, "loop_flatten");
-    else if (outer && !hcl__joins_loop(outer, loop) &&
+    else if (outer && !hcl__joins_loop(outer, loop) && hcl__loops_in(hcl__last(outer)) == 1 &&
              (marks->pipelined || hcl__joins_loop(loop, body)))
         HCL__PRAGMA(v, "loop_flatten off");
     hcl__tripcount_pragma(v, loop);

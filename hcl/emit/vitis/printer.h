@@ -93,6 +93,9 @@ static hcl__cpp_type hcl__declared_type(const hcl__vitis *v, hcl__sym symbol) {
     const hcl__cpp_type *chosen = hcl__get(&v->types, symbol);
     if (chosen)
         return *chosen;
+    if (symbol->kind == HCL__VALUE_SYMBOL && symbol->type.kind == HCL__UINT &&
+        symbol->type.bits == 1 && !hcl__serves_as_index(&v->roles, symbol))
+        return hcl__cpp_bool;
     if (hcl__serves_as_index(&v->roles, symbol) && hcl__cpp_holds(hcl__cpp_int, symbol->range))
         return hcl__cpp_int;
     return hcl__cpp_type_of(symbol->type);

@@ -11,6 +11,8 @@
 /* "ap_uint<5> A[4][8]". `mark` is "&" for a reference. */
 static const char *hcl__cpp_declarator(hcl__vitis *v, hcl__sym symbol, const char *mark) {
     const char *type = hcl__spell_type(v, hcl__declared_type(v, symbol));
+    if (!strcmp(type, "int") && !hcl__serves_as_index(&v->roles, symbol))
+        type = "int32_t";
     if (symbol->kind == HCL__CHANNEL_SYMBOL) {
         v->uses |= HCL__USES_STREAMS;
         type = hcl__format(v->ctx, "hls::stream<%s>", type);
@@ -32,7 +34,12 @@ static const char *hcl__meaning_of_bits(hcl__ctx *ctx, hcl_type format) {
 
 static const char *hcl__format_remark(hcl__ctx *ctx, hcl__sym symbol) {
     const char *meaning = hcl__meaning_of_bits(ctx, symbol->format);
-    return meaning ? hcl__format(ctx, " // %s", meaning) : "";
+    hcl__text remark = {0};
+    if (meaning)
+        hcl__write_item(ctx, &remark, "; ", meaning);
+    if (symbol->purpose)
+        hcl__write_item(ctx, &remark, "; ", hcl__comment_text(ctx, symbol->purpose));
+    return remark.length ? hcl__format(ctx, " // %s", remark.chars) : "";
 }
 
 /* `value` may be NULL. It is printed first, since it cannot name what it initialises. */
@@ -58,9 +65,7 @@ static void hcl__vitis_let(hcl__vitis *v, hcl__ir let) {
         hcl__source_line(&v->source, "%s; // unused", hcl__cpp_text(v, value));
         return;
     }
-    hcl__op_class accepts = hcl__ops[value->op].accepts;
-    if (accepts == HCL__ON_COMPARES || accepts == HCL__ON_TRUTHS)
-        hcl__choose_type(v, symbol, hcl__cpp_bool);
+
     hcl__vitis_local(v, symbol, value);
 }
 

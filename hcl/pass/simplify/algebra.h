@@ -172,6 +172,14 @@ static hcl__ir hcl__reduce_division(hcl__known *k, hcl__ir node, int64_t divisor
     return hcl__if_shorter(node, hcl__affine_expr(ctx, whole));
 }
 
+/* Whether an arm of the choice was shifted left to meet the others, which a right shift undoes. */
+static bool hcl__has_shifted_arm(hcl__ir node) {
+    if (node->op == HCL__SELECT)
+        return hcl__has_shifted_arm(node->kids[HCL__THEN]) ||
+               hcl__has_shifted_arm(node->kids[HCL__ELSE]);
+    return node->op == HCL__SHL && node->kids[1]->op == HCL__CONST;
+}
+
 /* DIV, MOD, SHL, SHR or AND, with a constant on the right. */
 static hcl__ir hcl__reduce_by_const(hcl__known *k, hcl__ir node) {
     hcl__ctx *ctx = k->ctx;
@@ -183,6 +191,11 @@ static hcl__ir hcl__reduce_by_const(hcl__known *k, hcl__ir node) {
         return hcl__is_negative_const(count)
                    ? hcl__reduced(k, HCL__SHL, a->kids[0], hcl__unary(ctx, HCL__NEG, count))
                    : hcl__reduced(k, op, a->kids[0], count);
+    }
+    if (op == HCL__SHR && a->op == HCL__SELECT && hcl__has_shifted_arm(a)) {
+        hcl__ir if_so = hcl__reduced(k, op, a->kids[HCL__THEN], b);
+        return hcl__select(ctx, a->kids[HCL__TEST], if_so,
+                           hcl__reduced(k, op, a->kids[HCL__ELSE], b));
     }
     hcl__int modulus = hcl__int_plus(ctx, b->range.lo, op == HCL__AND);
     if (op == HCL__SHL || (op == HCL__AND && hcl__int_log2(modulus) < 0))
