@@ -9,7 +9,7 @@ import support
 DESIGNS = r"""
 #include <string.h>
 
-#define EXPECT(truth) ((truth) || printf("line %d: %s\n", __LINE__, #truth))
+#define EXPECT(truth) (void)((truth) || printf("line %d: %s\n", __LINE__, #truth))
 
 HCL_DESIGN(scale) {
     HCL_PARAM(N, 4);
@@ -111,7 +111,8 @@ def test_an_error_sticks_to_its_own_design(tmp_path):
             FAILS(hcl_run(failing, (void *[]){a, NULL}, NULL), HCL_BAD_USAGE, "'B' is NULL");
             FAILS(hcl_run(failing, NULL, NULL), HCL_BAD_USAGE, "'A' is NULL");
             FAILS(hcl_run(failing, (void *[]){b + 3, b}, NULL), HCL_BAD_USAGE, "overlap");
-            FAILS(hcl_check(failing, NULL, &(hcl_run_options){.repeat = -1}), HCL_BAD_USAGE, "range");
+            hcl_run_options negative = {.repeat = -1};
+            FAILS(hcl_check(failing, NULL, &negative), HCL_BAD_USAGE, "out of range");
             FAILS(hcl_read_data(failing, 2, "a.npy", a), HCL_BAD_USAGE, "no argument 2");
             FAILS(hcl_write_data(failing, 0, NULL, a), HCL_BAD_USAGE, "is NULL");
             FAILS(hcl_emit(failing, "", NULL), HCL_BAD_USAGE, "is empty");
@@ -183,7 +184,8 @@ def test_a_body_can_build_another_design_and_take_the_callers_data(tmp_path):
         }
 
         int main(void) {
-            hcl_design *design = hcl_build("outer", outer, &(hcl_build_options){.user = &(int){300}});
+            hcl_build_options options = {.user = &(int){300}};
+            hcl_design *design = hcl_build("outer", outer, &options);
             int8_t x = -1;
             int16_t y = 0;
             EXPECT(hcl_run(design, (void *[]){&x, &y}, NULL) == HCL_OK && y == 299);
