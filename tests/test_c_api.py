@@ -110,7 +110,7 @@ def test_an_error_sticks_to_its_own_design(tmp_path):
             FAILS(hcl_check(failing, (void *[]){too_wide, b}, NULL), HCL_FAILED, "sign-extend");
             FAILS(hcl_run(failing, (void *[]){a, NULL}, NULL), HCL_BAD_USAGE, "'B' is NULL");
             FAILS(hcl_run(failing, NULL, NULL), HCL_BAD_USAGE, "'A' is NULL");
-            FAILS(hcl_run(failing, (void *[]){b + 3, b}, NULL), HCL_BAD_USAGE, "overlap");
+            FAILS(hcl_run(failing, (void *[]){b + 1, b}, NULL), HCL_BAD_USAGE, "overlap");
             hcl_run_options negative = {.repeat = -1};
             FAILS(hcl_check(failing, NULL, &negative), HCL_BAD_USAGE, "out of range");
             FAILS(hcl_read_data(failing, 2, "a.npy", a), HCL_BAD_USAGE, "no argument 2");
