@@ -267,8 +267,8 @@ typedef struct {
 #define hcl_stream(...) \
     hcl__stream(HCL__HERE, HCL__OPTIONS(hcl__stream_options, .tensor = __VA_ARGS__))
 /* hcl_stream_to(t, s): a FIFO to that consumer alone. Option: .depth. */
-#define hcl_stream_to(tensor, ...)                                       \
-    hcl__stream_to(HCL__HERE, tensor, HCL__FIRST(__VA_ARGS__, 0).handle, \
+#define hcl_stream_to(t, ...)                                       \
+    hcl__stream_to(HCL__HERE, t, HCL__FIRST(__VA_ARGS__, 0).handle, \
                    HCL__OPTIONS(hcl__stream_options, HCL__REST(__VA_ARGS__, .tensor = {{0}})))
 /* hcl_to(t, HCL_DEVICE or HCL_HOST). Options: .mode, .memory, .width. */
 #define hcl_to(tensor, ...) \

@@ -187,10 +187,4 @@ static void hcl__replace_files(hcl__ctx *ctx, hcl__replacements batch) {
         hcl__cannot_write(ctx, batch.at[written < batch.count ? written : renamed].path, cause);
 }
 
-static void hcl__write_file(hcl__ctx *ctx, const char *path, const void *bytes, size_t count) {
-    hcl__replacements batch = {0};
-    hcl__plan_file(ctx, &batch, path, bytes, count);
-    hcl__replace_files(ctx, batch);
-}
-
 #endif

@@ -189,8 +189,9 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
         hcl__run_or_check(design, cli);
     hcl_status status = hcl_status_of(design);
     fflush(stdout);
-    if (status != HCL_OK)
-        fprintf(stderr, "%s\n", hcl_error(design));
+    const char *error = hcl_error(design);
+    if (error)
+        fprintf(stderr, "%s\n", error);
     fputs(hcl_notices(design), stderr);
     hcl_free(design);
     return status;

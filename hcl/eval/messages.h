@@ -36,12 +36,10 @@ static _Noreturn void hcl__fail_at_run_time(hcl__ctx *ctx, hcl__ir node) {
                   "assertion failed: %s" HCL__HELP
                   "give inputs for which it holds, or correct the design",
                   node->as.message->text);
-    hcl__ir_printer printer = {.ctx = ctx};
-    hcl__print_head(&printer, node);
     hcl__fail(ctx, node->site,
-              "%s over '%s' has no terms, so it has no value" HCL__HELP
+              "%s, so it has no value" HCL__HELP
               "make its range hold at least one term, or guard it with a condition",
-              hcl__chars(&printer.text), node->kids[0]->symbol->name);
+              hcl__no_terms_text(ctx, node));
 }
 
 static _Noreturn void hcl__fail_over_budget(hcl__ctx *ctx, hcl__ir loop, int64_t budget) {

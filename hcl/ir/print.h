@@ -275,9 +275,11 @@ static const char *hcl__expr_text(hcl__ctx *ctx, hcl__ir node) {
     return hcl__chars(&printer.text);
 }
 
-static const char *hcl__statement_text(hcl__ctx *ctx, hcl__ir node) {
+/* What is wrong with a REDUCE that had nothing to choose from. */
+static const char *hcl__no_terms_text(hcl__ctx *ctx, hcl__ir reduce) {
     hcl__ir_printer printer = {.ctx = ctx};
-    hcl__print_statement(&printer, node, 0);
+    hcl__print_head(&printer, reduce);
+    HCL__SAY(&printer, " over '%s' has no terms", reduce->kids[0]->symbol->name);
     return hcl__chars(&printer.text);
 }
 

@@ -59,6 +59,18 @@ static hcl__program hcl__copy_program(hcl__ctx *ctx, hcl__program program) {
     return program;
 }
 
+/* Whether a pass gave back just what it was given. */
+static bool hcl__same_program(const hcl__program *a, const hcl__program *b) {
+    bool same = a->functions.count == b->functions.count && a->ports.count == b->ports.count &&
+                a->tables.at == b->tables.at && a->tables.count == b->tables.count;
+    for (int i = 0; same && i < a->functions.count; i++) {
+        const hcl__function *f = &a->functions.at[i], *g = &b->functions.at[i];
+        same = f->symbol == g->symbol && f->body == g->body && f->params.at == g->params.at &&
+               f->params.count == g->params.count;
+    }
+    return same;
+}
+
 static hcl__program hcl__map_bodies(hcl__ctx *ctx, hcl__program program, hcl__rewriter *rewrite,
                                     void *env) {
     program = hcl__copy_program(ctx, program);

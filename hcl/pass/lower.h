@@ -93,8 +93,10 @@ static hcl__program hcl__lower(hcl__ctx *ctx, hcl__program program, const hcl__s
     }
     int count = last ? hcl__pass_named(ctx, last) + 1 : HCL__COUNT_OF(hcl__passes);
     for (int i = 0; i < count; i++) {
+        hcl__program before = program;
         program = hcl__passes[i].run(ctx, program, &lowering);
-        hcl__verify(ctx, &program, hcl__passes[i].name);
+        if (!i || !hcl__same_program(&before, &program))
+            hcl__verify(ctx, &program, hcl__passes[i].name);
     }
     if (!last)
         hcl__check_honoured(ctx, lowering.requests);

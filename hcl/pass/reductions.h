@@ -9,6 +9,7 @@
 #ifndef HCL__PASS_REDUCTIONS_H
 #define HCL__PASS_REDUCTIONS_H
 
+#include "../ir/print.h"
 #include "../schedule/expand.h"
 #include "lowering.h"
 
@@ -145,9 +146,10 @@ static hcl__ir hcl__expand_reduce(hcl__expander *x, hcl__ir node) {
     if (kind > HCL__PRODUCT)
         hcl__emit_first_flag(x, &a);
     hcl__emit_axes(x, &a, 0);
-    if (a.may_be_empty)
-        hcl__emit_statement(
-            x, hcl__assert(ctx, hcl__load(ctx, a.started, NULL), "this reduction has no terms"));
+    if (a.may_be_empty) {
+        hcl__ir started = hcl__load(ctx, a.started, NULL);
+        hcl__emit_statement(x, hcl__assert(ctx, started, hcl__no_terms_text(ctx, node)));
+    }
     return hcl__load(ctx, result, NULL);
 }
 

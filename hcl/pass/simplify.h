@@ -49,12 +49,6 @@ static hcl__ir hcl__simplify_keeping(hcl__ctx *ctx, const hcl__facts *facts, hcl
     return statement;
 }
 
-/* For a block that is a scope of its own. It keeps every array, and every variable of the user's.
- */
-static hcl__ir hcl__simplify(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir statement) {
-    return hcl__simplify_keeping(ctx, facts, statement, &(hcl__kept){.all_named = true});
-}
-
 static hcl__kept hcl__tensors_to_keep(hcl__ctx *ctx, hcl__requests requests) {
     hcl__kept kept = {0};
     HCL__EACH(i, requests) {

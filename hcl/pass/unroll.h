@@ -97,16 +97,6 @@ static hcl__ir hcl__break_by_flag(hcl__ctx *ctx, hcl__ir node, void *running) {
     return hcl__seq(ctx, HCL__KIDS(before, first, rest));
 }
 
-/* Returns `value`, or if it reads memory a name for it that `block` declares. */
-static hcl__ir hcl__evaluate_once(hcl__ctx *ctx, hcl__nodes *block, const char *name,
-                                  hcl__ir value) {
-    if (hcl__is_pure(value))
-        return value;
-    hcl__sym held = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, name, value);
-    HCL__APPEND(ctx, *block, hcl__let(ctx, held, value));
-    return hcl__var(ctx, held);
-}
-
 /* a < b, or a constant where their ranges settle it. */
 static hcl__ir hcl__settled_less(hcl__ctx *ctx, hcl__ir a, hcl__ir b) {
     hcl__ir less = hcl__binary(ctx, HCL__LT, a, b);

@@ -89,7 +89,7 @@ static hcl__project_build hcl__plan_build(hcl__ctx *ctx, const char *name, hcl__
     return build;
 }
 
-/* Returns errno, or 0. Unlike hcl__write_file it never jumps, so the caller can clean up. */
+/* Returns errno, or 0. It never jumps, so the caller can clean up. */
 static int hcl__try_write_file(const char *path, const void *bytes, size_t count) {
     return hcl__write_draft(&(hcl__replacement){path, path, bytes, count}) ? 0 : errno;
 }

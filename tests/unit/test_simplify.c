@@ -15,8 +15,14 @@ static hcl__ir after(hcl__pass *pass, hcl__ir body, hcl__requests requests) {
     return hcl__top(&result)->body;
 }
 
+static const char *statement_text(hcl__ir node) {
+    hcl__ir_printer printer = {.ctx = ctx};
+    hcl__print_statement(&printer, node, 0);
+    return hcl__chars(&printer.text);
+}
+
 static void assert_becomes(hcl__pass *pass, hcl__ir body, const char *expected) {
-    assert_string_equal(hcl__statement_text(ctx, after(pass, body, (hcl__requests){0})), expected);
+    assert_string_equal(statement_text(after(pass, body, (hcl__requests){0})), expected);
 }
 
 static void assert_simplifies(hcl__ir body, const char *expected) {
@@ -24,7 +30,7 @@ static void assert_simplifies(hcl__ir body, const char *expected) {
 }
 
 static void assert_stays(hcl__ir body) {
-    assert_simplifies(body, hcl__statement_text(ctx, body));
+    assert_simplifies(body, statement_text(body));
 }
 
 static void assert_folds(hcl__ir expr, const char *expected) {
@@ -264,7 +270,7 @@ TEST(a_variable_is_as_wide_as_what_it_holds_and_what_is_read_of_it) {
     assert_becomes(hcl__narrow_program, SEQ(start, loop(x, SET(t, var(x))), end),
                    "alloc t: uint2\nt = 0\nfor x in [0, 4):\n  t = x\nB[0] = t\n");
     hcl__ir shifts = SEQ(start, adds, loop(x, SET(t, OP(SHR, GET(t), num(1)))), end);
-    assert_becomes(hcl__narrow_program, shifts, hcl__statement_text(ctx, shifts));
+    assert_becomes(hcl__narrow_program, shifts, statement_text(shifts));
 }
 
 int main(void) {
