@@ -70,8 +70,8 @@ static bool hcl__declared_at(hcl__ir node, const void *facts) {
 static hcl__ir hcl__guess_digit(hcl__overwrite *o, hcl__affine form, const hcl__facts *facts,
                                 hcl__sym counter, hcl__ir wanted) {
     hcl__ctx *ctx = o->ctx;
-    int64_t scale = hcl__scale_of(form, counter), next = 0;
-    hcl__ir offset = hcl__plus(ctx, wanted, -form.constant);
+    int64_t scale = hcl__scale_of(form, counter), next = 0, finest = llabs(scale);
+    hcl__ir offset = wanted;
     for (int i = 0; scale && i < form.terms.count; i++) {
         hcl__term term = form.terms.at[i];
         bool is_digit = hcl__find(term.atom, hcl__declared_at, facts) != NULL;
@@ -83,10 +83,14 @@ static hcl__ir hcl__guess_digit(hcl__overwrite *o, hcl__affine form, const hcl__
             hcl__binary(ctx, HCL__SUB, offset, hcl__binary_const(ctx, HCL__MUL, known, term.scale));
         if (is_digit && llabs(term.scale) > llabs(scale) && (!next || llabs(term.scale) < next))
             next = llabs(term.scale);
+        if (is_digit && term.scale)
+            finest = hcl__min64(finest, llabs(term.scale));
     }
     if (!scale)
         return NULL;
-    offset = hcl__tidy(ctx, offset);
+    /* What lies below the finest digit changes none, so interleaved stores share their guesses. */
+    int64_t constant = hcl__floor_div(form.constant, finest) * finest;
+    offset = hcl__tidy(ctx, hcl__plus(ctx, offset, -constant));
     offset = next ? hcl__binary_const(ctx, HCL__MOD, offset, next) : offset;
     hcl__ir digit = hcl__binary_const(ctx, HCL__DIV, offset, llabs(scale));
     hcl__ir start = hcl__big_const(ctx, scale > 0 ? counter->range.lo : counter->range.hi);
