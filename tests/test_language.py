@@ -349,7 +349,9 @@ ODD_NAMES = ["row sum", "row-sum", "row_sum", "2nd", "class", "hls", "uint8_t", 
 
 
 def test_any_text_is_a_name(mode):
-    names = ", ".join('"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"' for name in ODD_NAMES)
+    names = ", ".join(
+        '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"' for name in ODD_NAMES
+    )
     gen = support.design(f"""
         static const char *const names[] = {{{names}}};
         HCL_INPUT(template, hcl_int(16), 3);
