@@ -2,19 +2,20 @@
 #ifndef FUZZ_ALGORITHM_H
 #define FUZZ_ALGORITHM_H
 
-#include "updates.h"
+#include "nests.h"
 
 typedef Tensor *StageWriter(Tensor *source);
 
 /* A writer is listed more than once to be chosen more often. */
 static StageWriter *const any_stage[] = {
-    add_pointwise,  add_join,       add_join,       add_stencil,      add_stencil,
-    add_stencil,    add_reduction,  add_product,    add_transpose,    add_resampling,
-    add_regrouping, add_recurrence, add_recurrence, add_accumulation, add_fold,
-    add_scan,       add_iteration,  add_row_steps,  add_call};
+    add_pointwise,  add_join,         add_join,      add_stencil,    add_stencil,    add_stencil,
+    add_reduction,  add_product,      add_transpose, add_resampling, add_regrouping, add_recurrence,
+    add_recurrence, add_accumulation, add_fold,      add_scan,       add_iteration,  add_row_steps,
+    add_row_steps,  add_call,         add_free_nest, add_free_nest};
 static StageWriter *const image_stage[] = {
-    add_pointwise, add_join,    add_join,       add_join,       add_stencil,      add_stencil,
-    add_stencil,   add_stencil, add_resampling, add_regrouping, add_accumulation, add_call};
+    add_pointwise,    add_join,    add_join,      add_join,       add_stencil,
+    add_stencil,      add_stencil, add_stencil,   add_resampling, add_regrouping,
+    add_accumulation, add_call,    add_row_steps, add_transpose};
 
 static Tensor *earlier_tensor(void) {
     for (;;) {
@@ -25,13 +26,13 @@ static Tensor *earlier_tensor(void) {
 }
 
 /* Each result is an output or is read, so that a wrong value anywhere can show. */
-static void add_outputs(void) {
+static void add_outputs(const Tensor *last) {
     HCL__EACH(i, sketch.tensors) {
         Tensor *tensor = sketch.tensors.at[i];
         if (tensor->is_local || !tensor->producer)
             continue;
         int readers = tensor->readers.count;
-        if (tensor->is_argument || !readers ||
+        if (tensor == last || tensor->is_argument || !readers ||
             tensor->readers.at[readers - 1] == tensor->producer || chance(5)) {
             tensor->is_argument = true;
             LINE("HCL_OUTPUT(%s);", tensor->name);
@@ -57,7 +58,7 @@ static void write_algorithm(bool image_pipeline) {
         StageWriter *add_stage = image_pipeline ? PICK(image_stage) : PICK(any_stage);
         latest = add_stage(chance(80) ? latest : earlier_tensor());
     }
-    add_outputs();
+    add_outputs(latest);
 }
 
 #endif

@@ -84,12 +84,14 @@ typedef struct {
     Shape result, taps;
     int stride[MAX_RANK], dilation[MAX_RANK], padding[MAX_RANK];
     Border border;
+    bool flips; /* a convolution, and not a correlation */
 } Stencil;
 
 static Stencil random_stencil(Tensor *source) {
     Stencil s = {source, source->shape, source->shape,
                  .border = chance(50) ? VALID : (Border)between(1, 2)};
     int sure = below(source->shape.rank);
+    s.flips = chance(15);
     for (int d = 0; d < source->shape.rank; d++) {
         int size = source->shape.dims[d];
         s.taps.dims[d] = d == sure || chance(90 - 15 * source->shape.rank) ? between(2, 3) : 1;
@@ -120,8 +122,10 @@ static const char *stencil_tap(const Stencil *s, const int *fixed) {
         const char *index = scaled(s->stride[d], axis_name(s->result, d));
         int size = s->source->shape.dims[d];
         if (!fixed && s->taps.dims[d] > 1)
-            index = FORMAT("%s + %s", index, scaled(s->dilation[d], tap_axis(s->result, d)));
-        index = shifted(index, (fixed ? fixed[d] * s->dilation[d] : 0) - s->padding[d]);
+            index = FORMAT("%s %s %s", index, s->flips ? "-" : "+",
+                           scaled(s->dilation[d], tap_axis(s->result, d)));
+        int start = fixed ? fixed[d] : s->flips * (s->taps.dims[d] - 1);
+        index = shifted(index, start * s->dilation[d] - s->padding[d]);
         if (s->taps.dims[d] > 1 && s->border == GUARDED)
             APPEND(guards, FORMAT("%s >= 0 && %s < %d", index, index, size));
         if (s->taps.dims[d] > 1 && s->border == CLAMPED)

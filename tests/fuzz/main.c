@@ -6,7 +6,7 @@
 
 static const char usage[] =
     "usage: tools/fuzz [--seed N] [--cases N] [--only LIST | --without LIST] [--sw-emu N]\n"
-    "                  [--refusals N] [--no-shrink]\n"
+    "                  [--emit DIR] [--refusals N] [--no-shrink]\n"
     "       tools/fuzz --show | --shrink [--seed N] [--only LIST | --without LIST]\n"
     "       tools/fuzz --replay FILE [--shrink] [--sw-emu 1]\n"
     "  --seed N        the first seed (1)\n"
@@ -14,6 +14,7 @@ static const char usage[] =
     "  --only LIST     use only these primitives, such as split,reorder\n"
     "  --without LIST  use all but these\n"
     "  --sw-emu N      also check every Nth accepted case in sw_emu\n"
+    "  --emit DIR      write the project of each accepted case into DIR/SEED\n"
     "  --refusals N    how many of the commonest refusals to list (10)\n"
     "  --no-shrink     only count failures\n"
     "  --show          print one case and its verdict\n"
@@ -24,7 +25,7 @@ static const char usage[] =
 static struct {
     uint64_t seed, cases, sw_emu, refusals;
     bool show, shrink, no_shrink;
-    const char *replay;
+    const char *replay, *emit;
 } options = {.seed = 1, .cases = 1000, .refusals = 10};
 
 static _Noreturn void bad_usage(const char *problem, const char *text) {
@@ -61,6 +62,8 @@ static void take_value(const char *name, const char *value) {
         options.refusals = count_from(value);
     else if (!strcmp(name, "--only") || !strcmp(name, "--without"))
         choose_primitives(value, !strcmp(name, "--only"));
+    else if (!strcmp(name, "--emit"))
+        options.emit = value;
     else if (!strcmp(name, "--replay"))
         options.replay = value;
     else
@@ -100,10 +103,10 @@ static Lines read_case(const char *path) {
 }
 
 /* The verdict comes last, so that the line numbers in it are right. */
-static void print_case(Lines lines, Verdict verdict, bool shrunk, const char *origin) {
+static void print_case(Lines lines, Verdict verdict, Trial trial, bool shrunk, const char *origin) {
     static const char *const outcomes[] = {"accepted", "refused", "FAILED"};
     if (shrunk && verdict.outcome != ACCEPTED) {
-        Shrinker smallest = shrink(lines, verdict);
+        Shrinker smallest = shrink(lines, verdict, trial);
         lines = smallest.lines;
         verdict = smallest.verdict;
     }
@@ -118,10 +121,17 @@ static Lines case_of(uint64_t seed) {
     return lines;
 }
 
+/* `earlier` counts the cases that were not refused. */
+static Trial trial_for(uint64_t seed, long earlier) {
+    return (Trial){options.sw_emu && (uint64_t)earlier % options.sw_emu == 0,
+                   options.emit ? FORMAT("%s/%" PRIu64, options.emit, seed) : NULL};
+}
+
 static int run_one(void) {
     Lines lines = options.replay ? read_case(options.replay) : case_of(options.seed);
-    Verdict verdict = run_trial(lines, options.sw_emu ? HCL_SW_EMU : HCL_SIM);
-    print_case(lines, verdict, options.shrink,
+    Trial trial = trial_for(options.seed, 0);
+    Verdict verdict = run_trial(lines, trial);
+    print_case(lines, verdict, trial, options.shrink,
                options.replay ? "replay" : FORMAT("seed %" PRIu64, options.seed));
     return verdict.outcome == FAILED;
 }
@@ -132,12 +142,12 @@ static int run_many(void) {
     for (uint64_t i = 0; i < options.cases; i++, hcl__free_context(&arena)) {
         uint64_t seed = options.seed + i;
         Lines lines = case_of(seed);
-        bool emulates = options.sw_emu && (uint64_t)tally.outcomes[ACCEPTED] % options.sw_emu == 0;
-        Verdict verdict = run_trial(lines, emulates ? HCL_SW_EMU : HCL_SIM);
-        tally.emulated += emulates && verdict.outcome == ACCEPTED;
+        Trial trial = trial_for(seed, tally.cases - tally.outcomes[REFUSED]);
+        Verdict verdict = run_trial(lines, trial);
+        tally.emulated += trial.emulates && verdict.outcome == ACCEPTED;
         if (count_verdict(&tally, lines, &verdict, seed) && verdict.outcome == FAILED &&
             !options.no_shrink)
-            print_case(lines, verdict, true, FORMAT("seed %" PRIu64, seed));
+            print_case(lines, verdict, trial, true, FORMAT("seed %" PRIu64, seed));
     }
     print_tally(&tally, options.refusals < INT32_MAX ? (int)options.refusals : INT32_MAX);
     return tally.outcomes[FAILED] || 2 * tally.outcomes[ACCEPTED] < tally.cases;

@@ -58,6 +58,15 @@ static void lay_out_buffer(const char *buffer, int rank) {
         request_storage(buffer);
 }
 
+/* The loop over that axis or a part of it, or failing that any. */
+static const char *loop_over(const Stage *stage, const char *axis) {
+    const char *found = NULL;
+    HCL__EACH(i, stage->loops)
+        if (starts_with(stage->loops.at[i].name, axis) && (!found || chance(70)))
+            found = stage->loops.at[i].name;
+    return found ? found : stage->loops.at[any_loop(stage)].name;
+}
+
 /* Line buffers and a window for each stencil that the stage reads; returns whether all got one. */
 static bool reuse_windows(Stage *stage) {
     bool all = true;
@@ -66,11 +75,12 @@ static bool reuse_windows(Stage *stage) {
         if (use.pattern != WINDOW && !(reckless && chance(15)))
             continue;
         const char *buffer = use.tensor->handle;
-        for (int d = 0; d < use.tensor->shape.rank && buffer; d++) {
+        for (int d = 0; d < use.tensor->shape.rank && buffer && stage->loops.count; d++) {
             if (!dares(use.slides[d]))
                 continue;
             if (allowed("reuse_at") && chance(95))
-                buffer = request_buffer("reuse_at", buffer, stage, axis_name(use.tensor->shape, d));
+                buffer = request_buffer("reuse_at", buffer, stage,
+                                        loop_over(stage, axis_name(use.tensor->shape, d)));
             else
                 all = false;
         }
@@ -102,11 +112,23 @@ static bool has_window(const Stage *stage) {
 }
 
 static void plan_windows(Stage *stage) {
+    if (stage->loops.count && chance(10))
+        rewrite_loops(stage, 1);
     if (!reuse_windows(stage))
         HCL__EACH(i, stage->reads)
             stage->reads.at[i].pattern = SCATTERED;
     if (stage->loops.count)
         pipeline_in_order(stage, dares(!has_window(stage)));
+}
+
+/* A buffer's handle names the stage that fills or empties it. */
+static void plan_copy(const char *buffer, Shape shape) {
+    Stage copy = {.handle = buffer};
+    for (int d = 0; d < shape.rank; d++)
+        note_loop(&copy, FORMAT("i%d", d), shape.dims[d], NOTHING);
+    rewrite_loops(&copy, below(2));
+    if (chance(50))
+        request_unroll(&copy, copy.loops.count - 1);
 }
 
 /* Local copies of what one tile reads and writes, perhaps in two banks. */
@@ -118,7 +140,7 @@ static void plan_buffers(Stage *stage) {
         int at = chance(20) ? -1 : below((stage->loops.count + 1) / 2);
         if (!tensor->handle || !dares(!tensor->is_claimed && !tensor->is_local))
             continue;
-        tensor->is_claimed = true;
+        tensor->is_claimed = chance(80);
         Loop *loop = at < 0 ? NULL : &stage->loops.at[at];
         const char *buffer =
             request_buffer("buffer_at", tensor->handle, stage, loop ? loop->name : NULL);
@@ -130,8 +152,8 @@ static void plan_buffers(Stage *stage) {
                 stage->loops.at[i].is_claimed = true;
         }
         lay_out_buffer(buffer, 0);
-        if (reckless && allowed("split") && chance(30))
-            LINE("hcl_split(%s, \"i%d\", 2);", buffer, tensor->shape.rank - 1);
+        if (chance(15))
+            plan_copy(buffer, tensor->shape);
     }
     mark_loops(stage);
 }
@@ -148,6 +170,8 @@ static bool is_computed(const Tensor *tensor) {
 /* Moves the stage's producers into it, and theirs into them. */
 static void plan_moves(Stage *stage) {
     rewrite_loops(stage, below(3));
+    if (has_window(stage) && chance(15))
+        reuse_windows(stage);
     HCL__EACH(i, stage->reads) {
         Tensor *tensor = stage->reads.at[i].tensor;
         if (!allowed("compute_at") || !is_computed(tensor) ||
@@ -159,7 +183,11 @@ static void plan_moves(Stage *stage) {
         tensor->is_claimed = tensor->producer->is_planned = true;
         for (int outer = 0; outer <= at; outer++)
             stage->loops.at[outer].is_claimed |= chance(80);
-        if (chance(30))
+        if (has_window(tensor->producer) && chance(30))
+            plan_windows(tensor->producer);
+        else if (chance(10))
+            plan_buffers(tensor->producer);
+        else if (chance(30))
             plan_moves(tensor->producer);
         else if (chance(40))
             plan_loops(tensor->producer);
@@ -213,7 +241,7 @@ static void plan_inlining(Stage *stage) {
 static void plan_memory(Tensor *tensor) {
     if (!dares(!tensor->is_claimed))
         return;
-    tensor->is_claimed = true;
+    tensor->is_claimed = chance(80);
     Shape shape =
         chance(30) && dares(!tensor->is_argument) ? request_reshape(tensor) : tensor->shape;
     if (chance(70))
@@ -265,14 +293,14 @@ static void write_requests(bool streams, int first) {
         Stage *stage = sketch.stages.at[i];
         if (!dares(!stage->is_planned))
             continue;
-        if (streams)
+        if (streams && !(stage->loops.count && chance(stage->has_steps ? 60 : 12)))
             plan_windows(stage);
-        else if (stage->loops.count && chance(60))
+        else if (stage->loops.count && (streams || chance(60)))
             plan_stage(stage);
         stage->is_planned |= streams;
     }
     HCL__EACH(i, sketch.tensors) {
-        if (streams ? chance(90) : reckless && chance(20))
+        if (streams ? chance(90) : chance(reckless ? 20 : 5))
             plan_stream(sketch.tensors.at[i], first);
         if (chance(12))
             plan_memory(sketch.tensors.at[i]);

@@ -9,7 +9,7 @@
 typedef struct {
     Lines lines;
     Verdict verdict;
-    hcl_mode mode;
+    Trial trial;
     int trials_left;
     bool changed;
 } Shrinker;
@@ -18,7 +18,7 @@ static bool try_lines(Shrinker *s, Lines lines) {
     if (s->trials_left <= 0)
         return false;
     s->trials_left--;
-    Verdict verdict = run_trial(lines, s->mode);
+    Verdict verdict = run_trial(lines, s->trial);
     if (verdict.outcome != s->verdict.outcome ||
         strcmp(kind_of(&verdict), kind_of(&s->verdict)) != 0)
         return false;
@@ -143,11 +143,10 @@ static void shrink_line(Shrinker *s, int index) {
 }
 
 /* A trial in sw_emu, or one that hangs, takes seconds, so those get few. */
-static Shrinker shrink(Lines lines, Verdict verdict) {
-    bool emulated = starts_with(verdict.message, "in sw_emu"),
-         slow = starts_with(verdict.message, "hang");
-    Shrinker s = {lines, verdict, emulated ? HCL_SW_EMU : HCL_SIM, emulated || slow ? 40 : 4000,
-                  true};
+static Shrinker shrink(Lines lines, Verdict verdict, Trial trial) {
+    trial.emulates = starts_with(verdict.message, "in sw_emu");
+    int trials = trial.emulates ? 150 : starts_with(verdict.message, "hang") ? 30 : 4000;
+    Shrinker s = {lines, verdict, trial, trials, true};
     while (s.changed) {
         s.changed = false;
         for (int i = s.lines.count - 1; i >= 0; i--)

@@ -17,6 +17,12 @@ typedef struct {
     char message[480]; /* the whole verdict fits one atomic write to a pipe */
 } Verdict;
 
+/* What to do with a case that sim gets right. */
+typedef struct {
+    bool emulates;       /* check it in sw_emu too */
+    const char *project; /* emit it into this folder, unless NULL */
+} Trial;
+
 enum { SIM_SECONDS = 20, SW_EMU_SECONDS = 300 };
 
 static Verdict verdict_of(Outcome outcome, const char *prefix, const char *message) {
@@ -39,7 +45,7 @@ static Verdict judge_refusal(Lines lines, const char *error) {
     return verdict;
 }
 
-static Verdict judge_design(hcl_design *design, Lines lines, hcl_mode mode) {
+static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
     FILE *sink = fopen("/dev/null", "w");
     hcl_status lowered = hcl_print_ir(design, NULL, sink);
     if (sink)
@@ -52,13 +58,14 @@ static Verdict judge_design(hcl_design *design, Lines lines, hcl_mode mode) {
             return judge_refusal(lines, hcl_error(design));
         return verdict_of(FAILED, "", hcl_error(design));
     }
-    if (mode != HCL_SIM && hcl_check(design, NULL, &(hcl_run_options){.mode = mode}) != HCL_OK)
+    if (trial.project && hcl_emit(design, trial.project, NULL) != HCL_OK)
+        return verdict_of(FAILED, "", hcl_error(design));
+    if (trial.emulates && hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_SW_EMU}) != HCL_OK)
         return verdict_of(FAILED, "in sw_emu: ", hcl_error(design));
     return verdict_of(ACCEPTED, "", "");
 }
 
-/* Checks in sim, and then in `mode` if that is another. */
-static Verdict run_trial(Lines lines, hcl_mode mode) {
+static Verdict run_trial(Lines lines, Trial trial) {
     Verdict verdict = {0};
     int ends[2], status = 0;
     fflush(NULL);
@@ -68,9 +75,9 @@ static Verdict run_trial(Lines lines, hcl_mode mode) {
         exit(2);
     }
     if (child == 0) {
-        alarm(mode == HCL_SIM ? SIM_SECONDS : SW_EMU_SECONDS);
+        alarm(trial.emulates ? SW_EMU_SECONDS : SIM_SECONDS);
         hcl_design *design = hcl_build("fuzz", play, &(hcl_build_options){.user = &lines});
-        verdict = judge_design(design, lines, mode);
+        verdict = judge_design(design, lines, trial);
         hcl_free(design);
         _exit(write(ends[1], &verdict, sizeof verdict) != sizeof verdict);
     }
