@@ -47,13 +47,6 @@ static hcl__meeting hcl__compare_addresses(hcl__address a, hcl__address b) {
     return meeting;
 }
 
-/* The innermost guard among the facts, or NULL. */
-static const hcl__facts *hcl__nearest_guard(const hcl__facts *facts) {
-    while (facts && !hcl__is_guard(facts))
-        facts = facts->outer;
-    return facts;
-}
-
 /* Whether the guards are `e == 1` and `e == 2`, or one test with its two outcomes. */
 static bool hcl__guards_conflict(const hcl__facts *a, const hcl__facts *b) {
     hcl__ir x = a->node, y = b->node;

@@ -11,15 +11,21 @@ typedef struct hcl__facts {
     const struct hcl__facts *outer;
     hcl__ir node;
     bool holds;
+    const struct hcl__facts *outer_guard; /* the nearest, past any number of declarations */
 } hcl__facts;
-
-static const hcl__facts *hcl__knowing(hcl__ctx *ctx, const hcl__facts *outer, hcl__ir node,
-                                      bool holds) {
-    return hcl__copy(ctx, &(hcl__facts){outer, node, holds}, sizeof(hcl__facts));
-}
 
 static bool hcl__is_guard(const hcl__facts *fact) {
     return !hcl__declares(fact->node) && fact->node->op != HCL__WHILE;
+}
+
+static const hcl__facts *hcl__nearest_guard(const hcl__facts *facts) {
+    return !facts || hcl__is_guard(facts) ? facts : facts->outer_guard;
+}
+
+static const hcl__facts *hcl__knowing(hcl__ctx *ctx, const hcl__facts *outer, hcl__ir node,
+                                      bool holds) {
+    hcl__facts facts = {outer, node, holds, hcl__nearest_guard(outer)};
+    return hcl__copy(ctx, &facts, sizeof facts);
 }
 
 /* The facts at child `index`, given those at the child before it, or at the node for the first. */

@@ -36,9 +36,14 @@ static void hcl__write_bytes(hcl__ctx *ctx, hcl__text *text, const void *bytes, 
 static void hcl__vwrite(hcl__ctx *ctx, hcl__text *text, const char *format, va_list args) {
     va_list again;
     va_copy(again, args);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    char first_try[256];
+    size_t length = (size_t)vsnprintf(first_try, sizeof first_try, format, again);
     va_end(again);
-    vsnprintf(hcl__reserve_text(ctx, text, length), length + 1, format, args);
+    char *end = hcl__reserve_text(ctx, text, length);
+    if (length < sizeof first_try)
+        memcpy(end, first_try, length + 1);
+    else
+        vsnprintf(end, length + 1, format, args);
     text->length += length;
 }
 
