@@ -196,6 +196,9 @@ typedef struct {
 /* hcl_input(name, type, rank, dims) and hcl_zeros(...) are HCL_INPUT and HCL_TENSOR. */
 #define hcl_input(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_INPUT, name, __VA_ARGS__)
 #define hcl_zeros(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_STORAGE, name, __VA_ARGS__)
+/* HCL_CONST_FROM. */
+#define hcl_table(name, type, rank, dims, array) \
+    hcl__new_table(HCL__HERE, name, type, rank, dims, HCL__NUMBERS_IN(array))
 #define hcl_let(name, e) hcl__add_let(HCL__HERE, name, e)
 #define hcl_assign(place, e) hcl__add_assignment(HCL__HERE, place, e)
 #define hcl_yield(e) hcl__add_yield(HCL__HERE, e)

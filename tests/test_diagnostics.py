@@ -22,6 +22,7 @@ SQUARE = "HCL_TENSOR(S, hcl_int(8), 4, 4);"
 
 HELPERS = """
 static hcl_tensor leaked;
+static hcl_type leaked_type;
 static int runs;
 
 static void leaves_by_return(void) {
@@ -45,7 +46,9 @@ static void nest(int depth) {
 static void leaks(void *user) {
     HCL_TENSOR(T, hcl_int(8), 4);
     HCL_OUTPUT(T);
+    HCL_STRUCT(pair, (a, hcl_int(1)));
     leaked = T;
+    leaked_type = pair;
     *(hcl_expr *)user = HCL_EXPR(T[0]);
 }
 
@@ -94,6 +97,7 @@ NAMES = {
     "hcl_tensor t = T; HCL_STAGE(s) { HCL_TENSOR(U, hcl_int(8), 1); t = U; }\n"
     "HCL_BIND(t);\n@HCL_DO(t[0] = 1);": "'U' is used after the end of its HCL_STAGE",
     "hcl_expr e = from_another_design(); @HCL_BIND(e);": "belongs to another design",
+    "from_another_design(); @HCL_TENSOR(U, leaked_type, 1);": "struct type belongs to another",
     "from_another_design(); @HCL_OUTPUT(leaked);": "belongs to another design",
     'HCL_STAGE(s) { HCL_VAR(u, hcl_int(2), 0); } @hcl_find_tensor("s.w");': (
         "'s' has nothing named 'w'"
@@ -237,7 +241,8 @@ WITH_A_SCHEME = {
     "HCL_SCHEME(s) {\n@HCL_TENSOR(U, hcl_int(8), 1); }": "an HCL_SCHEME cannot add",
     "HCL_SCHEME(s) {\n@hcl_quantize(A, hcl_int(0)); }": "cannot have 0 bits",
     "HCL_SCHEME(s) { hcl_quantize(v, hcl_float(32)); }\n@HCL_DO(T[v] = 1);": "a subscript",
-    "if (!runs++) { HCL_TENSOR(U, hcl_int(8), 1); HCL_SCHEME(s) {\n@hcl_quantize(U, hcl_int(4));\n}}": (
+    "if (!runs++) { HCL_TENSOR(U, hcl_int(8), 1); "
+    "HCL_SCHEME(s) {\n@hcl_quantize(U, hcl_int(4));\n}}": (
         "'U' was not declared when the body ran again"
     ),
     "if (!runs++) { leaked = T; } HCL_SCHEME(s) { }\n@HCL_OUTPUT(leaked);": "this run",
@@ -319,8 +324,6 @@ def test_the_c_compiler_catches_a_handle_that_is_misused(code, words):
     assert words in support.compile_errors(f"{support.PRELUDE}HCL_GENERATOR(gen) {{ {code} }}")
 
 
-def test_the_macros_are_clean_under_both_compilers():
-    for compiler, level in [("gcc", "-O2"), ("clang", "-O0")]:
-        options = [*support.WARNINGS, level, "-DHCL_PREBUILT", f"-I{support.ROOT}"]
-        command = [support.need_tool(compiler), *options, "-S", "-o", "-", "-xc", "-"]
-        support.succeed(*command, input=generator().source)
+def test_the_macros_are_clean_under_clang_too():
+    options = [*support.WARNINGS, "-DHCL_PREBUILT", f"-I{support.ROOT}", "-fsyntax-only", "-xc"]
+    support.succeed(support.need_tool("clang"), *options, "-", input=generator().source)

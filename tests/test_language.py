@@ -130,7 +130,8 @@ def test_assignments(mode):
         HCL_DO(bits(word, k, 4) -= 10);
         HCL_COMPUTE(fields, hcl_int(16), (i, 2), (f, 4)) {{
             HCL_LET(t, T[i]);
-            HCL_YIELD(f == 0 ? t.tag : f == 1 ? t.z.re : f == 2 ? t.z.im : bitcast(hcl_uint(13), t));
+            HCL_LET(whole, bitcast(hcl_uint(13), t));
+            HCL_YIELD(f == 0 ? t.tag : f == 1 ? t.z.re : f == 2 ? t.z.im : whole);
         }}
         HCL_OUTPUT(X, total, word, fields);
     """)
@@ -446,3 +447,38 @@ def test_only_the_chosen_schedule_runs(args, unrolled):
 def test_arguments_come_in_declaration_order_with_outputs_last():
     signature = re.search(r"def gen\((.*)\)", choices().ir(after="algorithm"))[1]
     assert re.findall(r"(\w+):", signature) == ["x", "first", "both", "step", "step_2", "mixed"]
+
+
+def test_the_typed_builders_work_on_tensors_of_every_rank():
+    source = (support.ROOT / "tests" / "typed_builders.c").read_text()
+    done = support.succeed(support.compile_program(source, "typed_builders.c", ("-O2",)))
+    assert done.stdout.split() == [str(rank) for rank in range(1, 9)]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_manual_builds_cleanly_when_optimised(compiler):
+    options = [*support.WARNINGS, "-O2", "-DHCL_PREBUILT", f"-I{support.ROOT}", "-S", "-o", "-"]
+    support.succeed(support.need_tool(compiler), *options, "-xc", "-", input=manual().source)
+
+
+def manual():
+    """One generator of the manual's examples: its functions, and then its statements."""
+    page = (support.ROOT / "docs" / "language.md").read_text()
+    blocks = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+    functions = [block for block in blocks if block.startswith("static")]
+    statements = [block for block in blocks if block not in functions]
+    return support.design("".join(statements), before="".join(functions))
+
+
+def test_the_examples_of_the_manual_run(rng):
+    a = rng.integers(0, 256, (4, 6))
+    blur = (a[:, :-2] + a[:, 1:-1] + a[:, 2:]) // 3
+    expected = {
+        "blur": blur,
+        "counts": np.bincount(blur.ravel() >> 6, minlength=4),
+        "mirror": blur[:, ::-1],
+        "limited": np.minimum(blur, 100),
+        "total": blur[0].sum(),
+    }
+    assert_outputs(manual(), "sim", {"A": a}, expected, "H=4", "W=6")
+    manual().check("sim", "H=4", "W=6", "--scheme", "small")

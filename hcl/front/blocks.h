@@ -23,8 +23,8 @@ hcl_stage hcl__begin_stage(hcl__site site, const char *name) {
 
 hcl_module hcl__begin_module(hcl__site site, const char *name, hcl_type type) {
     HCL__ENTER_BUILDER(site, (hcl_module){0});
-    if (!hcl__same_format(type, hcl_void))
-        hcl__check_format(ctx, type);
+    if (type.kind != HCL__VOID)
+        hcl__check_given_type(design, type);
     hcl__sym module =
         hcl__new_member(design, HCL__FUNCTION_SYMBOL, name, type, design->builder->block->owner);
     hcl__give_name(design, name, false, hcl__module_phrase(ctx, module));

@@ -74,6 +74,7 @@ typedef struct hcl__builder {
     hcl__symbols inner;    /* the axes and shared values around a point of an expression */
     hcl__map held_bounds;  /* the LETs that hold loop bounds */
     hcl__map modules;      /* symbol -> hcl__signature, once its block has closed */
+    hcl__map structs;      /* the hcl__record of each struct that this run declared */
     hcl__map functions;    /* name of a C function -> hcl__namespace */
     hcl__map children;     /* stage or module (the builder, for the top) -> hcl__family */
     hcl__map occurrences;  /* "file:line:name" -> int */

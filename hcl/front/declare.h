@@ -46,9 +46,13 @@ hcl_type hcl_round_even(hcl_type type) {
 hcl_type hcl__new_struct(hcl__site site, const char *name, int count, const hcl__member *members) {
     HCL__ENTER_BUILDER(site, hcl_void);
     hcl__field *fields = HCL__NEW(ctx, hcl__field, count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        hcl__check_given_type(design, members[i].type);
         fields[i] = (hcl__field){members[i].name, members[i].type, 0};
-    return hcl__struct_format(ctx, name, count, fields);
+    }
+    hcl_type type = hcl__struct_format(ctx, name, count, fields);
+    hcl__put(ctx, &design->builder->structs, type.record, type.record);
+    return type;
 }
 
 /* ---- Parameters ---- */
@@ -106,7 +110,7 @@ static void hcl__set_shape(hcl__ctx *ctx, hcl__symbol *tensor, int rank, const i
 static hcl__symbol *hcl__declare_tensor(hcl_design *design, hcl__sym parent, const char *name,
                                         hcl_type type, int rank, const int64_t *dims) {
     hcl__ctx *ctx = &design->ctx;
-    hcl__check_format(ctx, type);
+    hcl__check_given_type(design, type);
     hcl__symbol *tensor = hcl__new_member(design, HCL__TENSOR_SYMBOL, name, type, parent);
     hcl__set_shape(ctx, tensor, rank, dims);
     const char *key = hcl__admit(design, tensor)->key = hcl__declaration_key(design, name);

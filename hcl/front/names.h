@@ -135,7 +135,7 @@ void hcl__bind_real(hcl__site site, const char *name, bool bound, double value) 
 
 void hcl__bind_type(hcl__site site, const char *name, bool bound, hcl_type value) {
     HCL__ENTER_BUILDER(site, );
-    hcl__check_format(ctx, value);
+    hcl__check_given_type(design, value);
     hcl__give_name(design, name, bound, hcl__type_phrase(ctx, value));
 }
 

@@ -1,5 +1,5 @@
 /* hcl/front/phrase.h - what an expression stands for: a value, and maybe the place that holds it;
- * or a slice, a type or a module. The parser and the typed builders both make phrases from here. */
+ * or a slice, a type or a module. The parser and the typed builders both use these. */
 #ifndef HCL__FRONT_PHRASE_H
 #define HCL__FRONT_PHRASE_H
 
@@ -39,6 +39,15 @@ struct hcl__phrase {
         } axis;
     } as;
 };
+
+/* For a type that C code hands over. A struct's fields lie in the memory of its own design. */
+static void hcl__check_given_type(hcl_design *design, hcl_type type) {
+    if (type.record && !hcl__get(&design->builder->structs, type.record))
+        hcl__fail(&design->ctx, design->ctx.site,
+                  "this struct type belongs to another design" HCL__HELP
+                  "declare it with HCL_STRUCT in each run of a body");
+    hcl__check_format(&design->ctx, type);
+}
 
 static bool hcl__same_format(hcl_type a, hcl_type b) {
     return hcl__same_encoding(a, b) && a.saturates == b.saturates && a.rounding == b.rounding;

@@ -6,8 +6,7 @@
 #ifndef HCL__FRONT_SCHEME_H
 #define HCL__FRONT_SCHEME_H
 
-#include "builder.h"
-#include "numbers/numbers.h"
+#include "phrase.h"
 
 typedef struct {
     hcl_type format;
@@ -42,7 +41,7 @@ void hcl__quantize(hcl__site site, hcl_tensor tensor, hcl_type type) {
         hcl__fail(ctx, site,
                   "hcl_quantize stands outside any HCL_SCHEME" HCL__HELP
                   "put it in HCL_SCHEME(name) {...}, and choose that with --scheme name");
-    hcl__check_format(ctx, type);
+    hcl__check_given_type(design, type);
     const hcl__declaration *declaration = hcl__declaration_for(design, symbol);
     if (!declaration)
         hcl__check_exists(design, symbol);

@@ -45,7 +45,7 @@ hcl_expr hcl__apply_expr(hcl__site site, const char *operation, int count,
 
 hcl_expr hcl__cast_expr(hcl__site site, hcl_type type, hcl_expr value) {
     HCL__ENTER_BUILDER(site, (hcl_expr){0});
-    hcl__check_format(ctx, type);
+    hcl__check_given_type(design, type);
     hcl__value given = hcl__phrase_value(ctx, hcl__phrase_of(design, value));
     return hcl__expr_of(design, hcl__value_phrase(ctx, hcl__narrow_to(ctx, type, given)));
 }
