@@ -50,7 +50,8 @@ def test_the_library_exports_only_what_its_header_declares():
     listing = support.succeed("nm", "-g", "--defined-only", support.implementation()).stdout
     exported = set(re.findall(r"^[0-9a-f]+ \w (\w+)$", listing, re.MULTILINE))
     assert "hcl_build" in exported
-    assert not exported - set(re.findall(r"\b(hcl_\w+)\(", (ROOT / "hcl.h").read_text()))
+    interface = (ROOT / "hcl.h").read_text() + (ROOT / "hcl" / "macros.h").read_text()
+    assert not exported - set(re.findall(r"\b(hcl_\w+)\(", interface))
 
 
 FIRST_LINES = {
