@@ -25,7 +25,7 @@ PRELUDE = """
 
 @functools.cache
 def traffic_library():
-    command = [support.CC, *support.WARNINGS, f"-I{support.ROOT}", "-c"]
+    command = [support.CC, "-std=c11", f"-I{support.ROOT}", "-c"]
     source = support.ROOT / "tests" / "traffic.c"
     key = support.digest(support.library_digest(), source.read_bytes())
     return support.cached(key, "traffic.o", lambda to: support.succeed(*command, source, "-o", to))

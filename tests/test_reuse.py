@@ -33,6 +33,7 @@ for case, requests in {
     "window_alone": 'hcl_reuse_at(X, Y, "x");',
     "columns_outermost": 'hcl_reorder(Y, "x", "y");' + BOTH,
     "fused": BOTH + 'hcl_fuse(Y, "y", "x");',
+    "then_split": BOTH + 'hcl_split(Y, "x", 4); hcl_unroll(Y, "xi");',
     "in_tiles": """hcl_tile(Y, "y", "x", 4, 5);
         hcl_reuse_at(hcl_reuse_at(X, Y, "yi"), Y, "xi");""",
     "unrolled_by_two": BOTH + 'hcl_unroll(Y, "x", .factor = 2);',

@@ -9,7 +9,7 @@
 #include "loops.h"
 
 typedef struct {
-    hcl__map on_copy; /* a buffer's copying stage -> the loop requests on it */
+    hcl__map waiting; /* the loop requests that this pass applies, and their stages */
     hcl__map moves;   /* stage -> its hcl_compute_at */
     hcl__map leaders; /* stage -> the first hcl_reuse_at of each tensor there */
     hcl__map groups;  /* the buffer that an hcl_reuse_at returned -> the requests of its group */
@@ -33,48 +33,46 @@ static void hcl__group_reuse(hcl__ctx *ctx, hcl__buffer_requests *all, hcl__requ
 }
 
 static hcl__buffer_requests hcl__sort_buffer_requests(hcl__ctx *ctx, hcl__requests requests) {
-    hcl__buffer_requests all = {0};
+    hcl__buffer_requests all = {.waiting = hcl__requests_after_buffers(ctx, requests)};
     HCL__EACH(i, requests) {
         hcl__request *request = requests.at[i];
         if (request->kind == HCL__ASK_REUSE_AT)
             hcl__group_reuse(ctx, &all, request);
         if (request->kind == HCL__ASK_COMPUTE_AT)
             hcl__put(ctx, &all.moves, request->tensor->computed_by, request);
-        if (hcl__acts_on_copy(request) && hcl__primitive_for(request->kind)) {
-            hcl__requests *own = HCL__RECORD(ctx, &all.on_copy, request->stage, hcl__requests);
-            HCL__APPEND(ctx, *own, request);
-        }
     }
     return all;
 }
 
-static void hcl__add_buffer(hcl__ctx *ctx, hcl__draft *draft, const hcl__buffer_requests *all,
-                            hcl__request *request) {
-    if (request->kind == HCL__ASK_BUFFER_AT) {
-        const hcl__requests *own = hcl__get(&all->on_copy, request->buffer->computed_by);
-        hcl__apply_buffer_at(ctx, draft, request, !own);
-        if (own)
-            hcl__apply_loop_requests(ctx, draft, *own);
-        return;
-    }
+static void hcl__add_buffer(hcl__ctx *ctx, hcl__draft *draft, const hcl__buffer_requests *all, hcl__request *request) {
     const hcl__requests *group = hcl__get(&all->groups, request->buffer);
-    if (group->at[0] == request)
+    if (!group)
+        hcl__apply_buffer_at(ctx, draft, request, !hcl__get(&all->waiting, request->buffer->computed_by));
+    else if (group->at[0] == request)
         hcl__apply_reuse(ctx, draft, *group, hcl__get(&all->moves, request->stage));
 }
 
-static hcl__program hcl__add_buffers(hcl__ctx *ctx, hcl__program program,
-                                     const hcl__lowering *lowering) {
-    hcl__requests makers = {0};
+static hcl__program hcl__add_buffers(hcl__ctx *ctx, hcl__program program, const hcl__lowering *lowering) {
+    bool any = false;
     HCL__EACH(i, lowering->requests)
-        if (lowering->requests.at[i]->buffer)
-            HCL__APPEND(ctx, makers, lowering->requests.at[i]);
-    if (!makers.count)
+        any |= lowering->requests.at[i]->buffer != NULL;
+    if (!any)
         return program;
     hcl__buffer_requests all = hcl__sort_buffer_requests(ctx, lowering->requests);
     hcl__draft draft = hcl__open_draft(ctx, program);
     draft.requests = lowering->requests;
-    HCL__EACH(i, makers)
-        hcl__add_buffer(ctx, &draft, &all, makers.at[i]);
+    hcl__requests pending = {0};
+    HCL__EACH(i, lowering->requests) {
+        hcl__request *request = lowering->requests.at[i];
+        if (hcl__get(&all.waiting, request))
+            HCL__APPEND(ctx, pending, request);
+        if (!request->buffer)
+            continue;
+        hcl__apply_loop_requests(ctx, &draft, pending);
+        pending.count = 0;
+        hcl__add_buffer(ctx, &draft, &all, request);
+    }
+    hcl__apply_loop_requests(ctx, &draft, pending);
     return hcl__close_draft(ctx, &draft);
 }
 

@@ -1,0 +1,30 @@
+/* hcl/ir/system.h - a design divided between host and device: whole programs that run in turn. */
+#ifndef HCL__IR_SYSTEM_H
+#define HCL__IR_SYSTEM_H
+
+#include "program.h"
+
+/* The arguments of a part's program say what that part is given, and what it hands on. */
+typedef struct {
+    hcl__program program;
+    bool on_host;
+    hcl__ints tensors; /* for each of those arguments, its index among the system's tensors */
+} hcl__part;
+
+typedef struct {
+    hcl__symbols arguments; /* of the design */
+    hcl__symbols tensors;   /* those, then the ones that only pass from part to part */
+    HCL__LIST(hcl__part) parts;
+} hcl__system;
+
+/* The program as the one part, on the device. */
+static hcl__system hcl__undivided(hcl__ctx *ctx, hcl__program program) {
+    hcl__system system = {.arguments = program.arguments, .tensors = program.arguments};
+    hcl__part part = {.program = program};
+    HCL__EACH(i, program.arguments)
+        HCL__APPEND(ctx, part.tensors, i);
+    HCL__APPEND(ctx, system.parts, part);
+    return system;
+}
+
+#endif
