@@ -109,7 +109,7 @@ for case, requests in {
 IN_PLACE = """HCL_INPUT(Y, I32, 6, 4);
     HCL_STAGE(S) { HCL_FOR((t, 1, 6), (j, 4)) { HCL_DO(Y[t][j] += Y[t - %d][j]); } }
     HCL_OUTPUT(Y);
-    hcl_tensor B = hcl_buffer_at(Y, S, "t");
+    hcl_tensor B = hcl_buffer_at(Y, S, "t"); (void)B;
     """
 for case, requests in {
     "in_place_overlapped": 'hcl_dataflow(S, "t");',
@@ -124,7 +124,7 @@ CASES.refused(
     "at distance 1 in 't'",
 )
 CASES.refused(
-    "overlapped_recurrence", IN_PLACE % 1 + '(void)B; hcl_dataflow(S, "t"); // here', "'Y", "writes"
+    "overlapped_recurrence", IN_PLACE % 1 + 'hcl_dataflow(S, "t"); // here', "'Y", "writes"
 )
 for case, (requests, words) in {
     "doubled_outside_a_loop": ("hcl_double_buffer(hcl_buffer_at(B, Y, NULL));", "each iteration"),

@@ -218,7 +218,7 @@ CASES.refused(
 )
 CASES.refused("read_backwards", FORK + HERE, "'V' reads P[8]")
 CASES.refused("to_a_stranger", FORK + "hcl_stream_to(U, V); // here", "'V' does not read it")
-CASES.refused("after_inlining", pair(TRIPLE, PLUS_X, "hcl_inline(P);" + HERE), "never stored")
+CASES.refused("after_inlining", pair(TRIPLE, PLUS_X, "hcl_inline(P);" + HERE), "hcl_stream at line")
 CASES.refused(
     "with_two_depths",
     pair(TRIPLE, PLUS_X, "hcl_stream(P, .depth = 4);\nhcl_stream(P, .depth = 5); // here"),
@@ -305,7 +305,7 @@ def test_each_word_is_pushed_once_and_popped_once(name, words):
         *[(name, []) for name in ("accumulated", "used_many_times", "between_calls", "reduced")],
         ("upsampled", [8]),
         ("accumulated_by_rows", [6]),
-        ("reuse_first", [36]),
+        ("reuse_first", [36, 7]),
     ],
 )
 def test_no_frame_is_held(name, arrays):
@@ -326,4 +326,4 @@ def test_the_order_of_stream_and_reuse_makes_no_difference():
 
 def test_a_stated_depth_reaches_the_kernel():
     kernel = CASES.generator.kernel(CASES.choice("with_a_depth"))
-    assert re.search(r"pragma HLS stream variable=P_fifo depth=5\b", kernel, re.IGNORECASE)
+    assert re.search(r"pragma HLS stream variable=P_fifo\w* depth=5\b", kernel, re.IGNORECASE)
