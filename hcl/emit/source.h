@@ -13,7 +13,9 @@ typedef struct {
     const char *(*condition)(hcl__source *source, hcl__ir truth);
     /* Declares the counter and returns "for (...)". It may first print lines of its own. */
     const char *(*for_head)(hcl__source *source, hcl__ir loop);
-    /* Prints what opens the body of a FOR, WHILE or DATAFLOW. */
+    /* Prints what stands before a loop, and returns whether that takes a label. May be NULL. */
+    bool (*before_loop)(hcl__source *source, hcl__ir loop);
+    /* Prints what opens the body of a FOR, WHILE or DATAFLOW. May be NULL if none is a DATAFLOW. */
     void (*directives)(hcl__source *source, hcl__ir node);
     /* Declares a tensor of rank 0 with its first value. */
     void (*variable)(hcl__source *source, hcl__sym variable, hcl__ir value);
@@ -131,7 +133,7 @@ static void hcl__source_statement(hcl__source *s, hcl__ir node);
 static void hcl__source_block(hcl__source *s, hcl__ir owner, hcl__ir body) {
     int scope = s->names.claimed.count;
     s->depth++;
-    if (owner)
+    if (owner && s->dialect->directives)
         s->dialect->directives(s, owner);
     hcl__source_statement(s, body);
     s->depth--;
@@ -168,7 +170,9 @@ static void hcl__source_loop(hcl__source *s, hcl__ir loop) {
             : hcl__format(ctx, "while (%s)", s->dialect->condition(s, loop->kids[HCL__TEST]));
     int scope = s->names.claimed.count - (loop->op == HCL__FOR);
     const char *name = hcl__format(ctx, "%s_%s", s->stage, hcl__loop_name(loop));
-    hcl__source_line(s, "%s: %s {", hcl__claim_name(&s->labels, name, ""), head);
+    if (!s->dialect->before_loop || s->dialect->before_loop(s, loop))
+        head = hcl__format(ctx, "%s: %s", hcl__claim_name(&s->labels, name, ""), head);
+    hcl__source_line(s, "%s {", head);
     hcl__source_block(s, loop, hcl__last(loop));
     hcl__source_line(s, "}");
     hcl__release_names(&s->names, scope);

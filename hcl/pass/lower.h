@@ -10,6 +10,7 @@
 #include "intervals.h"
 #include "invariants.h"
 #include "layouts.h"
+#include "legalise.h"
 #include "loops.h"
 #include "lowering.h"
 #include "memories.h"
@@ -61,6 +62,7 @@ static const struct {
     {"ports", hcl__assign_ports},
     {"outline", hcl__outline_processes},
     {"flatten", hcl__flatten_arrays},
+    {"legalise", hcl__legalise},
 };
 
 /* The index of the named pass. */

@@ -192,7 +192,8 @@ static hcl__ir hcl__outline_body(hcl__ctx *ctx, hcl__ir body, hcl__outliner *o) 
 
 static hcl__program hcl__outline_processes(hcl__ctx *ctx, hcl__program program,
                                            const hcl__lowering *lowering) {
-    (void)lowering;
+    if (hcl__has_only_c_types(lowering->target.backend))
+        return program;
     hcl__outliner o = {
         .result = hcl__copy_program(ctx, program), .made.by_text = true, .guarded.by_text = true};
     o.result.functions.count = 0;

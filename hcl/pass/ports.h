@@ -5,7 +5,8 @@
  *
  * Host and device agree on the size of an element only if it is a power of two, and nothing says
  * what the spare bits hold, so every load wraps. A module that is handed such a port gets a copy
- * for it. Each parameter keeps its place, so the program's ports stay as they are. */
+ * for it. (C and OpenCL C take any number of 64-bit words as they are.) Each parameter keeps its
+ * place, so the program's ports stay as they are. */
 #ifndef HCL__PASS_PORTS_H
 #define HCL__PASS_PORTS_H
 
@@ -26,12 +27,14 @@ static hcl__symbol *hcl__retyped(hcl__ctx *ctx, hcl__sym param, hcl__type type) 
     return copy;
 }
 
-static hcl__sym hcl__port_parameter(hcl__ctx *ctx, hcl__sym param, hcl__sym argument) {
+static hcl__sym hcl__port_parameter(hcl__ctx *ctx, hcl__sym param, hcl__sym argument,
+                                    hcl__backend backend) {
     bool by_value =
         !argument->rank && !param->rank && !argument->is_output && argument->type.bits <= 64;
     hcl__type container = hcl__scalar_type(param->type.kind, by_value ? 32 : 8);
     while (container.bits < param->type.bits)
-        container.bits *= 2;
+        container.bits +=
+            container.bits > 64 && hcl__has_only_c_types(backend) ? 64 : container.bits;
     if (param->rank && container.bits == param->type.bits)
         return param;
     hcl__symbol *port = hcl__retyped(ctx, param, container);
@@ -137,7 +140,6 @@ static hcl__ir hcl__read_wide_scalar(hcl__ctx *ctx, hcl__sym value, hcl__sym por
 
 static hcl__program hcl__assign_ports(hcl__ctx *ctx, hcl__program program,
                                       const hcl__lowering *lowering) {
-    (void)lowering;
     hcl__port_assigner a = {.result = hcl__copy_program(ctx, program), .copies.by_text = true};
     HCL__EACH(i, program.functions)
         hcl__put(ctx, &a.functions, program.functions.at[i].symbol, &program.functions.at[i]);
@@ -146,7 +148,8 @@ static hcl__program hcl__assign_ports(hcl__ctx *ctx, hcl__program program,
     hcl__nodes body = {0};
     HCL__EACH(i, top.params) {
         hcl__sym argument = program.arguments.at[program.ports.at[i].argument];
-        hcl__sym port = hcl__port_parameter(ctx, top.params.at[i], argument);
+        hcl__sym port =
+            hcl__port_parameter(ctx, top.params.at[i], argument, lowering->target.backend);
         if (top.params.at[i]->kind == HCL__VALUE_SYMBOL && port->kind != HCL__VALUE_SYMBOL)
             HCL__APPEND(ctx, body, hcl__read_wide_scalar(ctx, top.params.at[i], port));
         else if (port != top.params.at[i])

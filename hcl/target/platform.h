@@ -15,6 +15,14 @@ typedef enum {
 static const char *const hcl__backend_names[] = {"vitis-hls", "xilinx-opencl", "intel-opencl",
                                                  "verilog", "c"};
 
+static bool hcl__is_opencl(hcl__backend backend) {
+    return backend == HCL__XILINX_OPENCL || backend == HCL__INTEL_OPENCL;
+}
+
+static bool hcl__has_only_c_types(hcl__backend backend) {
+    return hcl__is_opencl(backend) || backend == HCL__C;
+}
+
 /* Where the host program runs. */
 typedef enum {
     HCL__NO_HOST,

@@ -3,6 +3,7 @@
 #ifndef HCL__EMIT_VITIS_STATEMENTS_H
 #define HCL__EMIT_VITIS_STATEMENTS_H
 
+#include "../remarks.h"
 #include "messages.h"
 #include "pragmas.h"
 
@@ -19,27 +20,6 @@ static const char *hcl__cpp_declarator(hcl__vitis *v, hcl__sym symbol, const cha
     }
     return hcl__format(v->ctx, "%s %s%s%s", type, mark, hcl__identifier_of(&v->source, symbol),
                        hcl__bracketed(v->ctx, symbol->dims, symbol->rank));
-}
-
-static const char *hcl__unused_mark(bool is_used) {
-    return is_used ? "" : " __attribute__((unused))";
-}
-
-/* What the raw bits of a fixed-point number or a struct mean; NULL for any other symbol. */
-static const char *hcl__meaning_of_bits(hcl__ctx *ctx, hcl_type format) {
-    if (!format.record && !format.fraction)
-        return NULL;
-    return hcl__comment_text(ctx, hcl__format_name(ctx, format));
-}
-
-static const char *hcl__format_remark(hcl__ctx *ctx, hcl__sym symbol) {
-    const char *meaning = hcl__meaning_of_bits(ctx, symbol->format);
-    hcl__text remark = {0};
-    if (meaning)
-        hcl__write_item(ctx, &remark, "; ", meaning);
-    if (symbol->purpose)
-        hcl__write_item(ctx, &remark, "; ", hcl__comment_text(ctx, symbol->purpose));
-    return remark.length ? hcl__format(ctx, " // %s", remark.chars) : "";
 }
 
 /* `value` may be NULL. It is printed first, since it cannot name what it initialises. */
