@@ -102,6 +102,19 @@ CASES.refused(
     "'X' is written",
 )
 CASES.refused(
+    "out_of_its_own_loop",
+    """INPUT(X, 4, 3); HCL_TENSOR(Y, I32, 4);
+    HCL_STAGE(S) {
+        HCL_FOR((t, 4)) {
+            HCL_COMPUTE(P, I32, (i, 3)) { HCL_YIELD(X[t][i]); }
+            HCL_DO(Y[t] = P[1]);
+            hcl_compute_at(P, S, "t"); // here
+        }
+    }
+    HCL_OUTPUT(Y);""",
+    "inside that loop already",
+)
+CASES.refused(
     "that_is_updated",
     """INPUT(X, 8);
     HCL_COMPUTE(P, I32, (i, 8)) { HCL_YIELD(X[i]); }

@@ -3,13 +3,14 @@
  *     process blur: for y ...      =>      process blur: blur_process(&img, &pixels)
  *
  * Synthesis tools run functions side by side, not statements, and want a region to be all that its
- * function does. Values go by value, tensors and channels by reference, and tables stay global.
+ * function does.
  * Processes of one name that differ only in their arguments share a function, as the two halves of
  * a double buffer do. */
 #ifndef HCL__PASS_OUTLINE_H
 #define HCL__PASS_OUTLINE_H
 
 #include "../ir/alike.h"
+#include "../ir/extract.h"
 #include "lowering.h"
 
 typedef struct {
@@ -35,59 +36,13 @@ static hcl__sym hcl__add_outlined(hcl__ctx *ctx, hcl__outliner *o, hcl__function
     return function.symbol;
 }
 
-static bool hcl__pushes_to(hcl__ir node, const void *channel) {
-    return node->op == HCL__PUSH && node->symbol == channel;
-}
-
-/* Sources, then destinations, then values. */
-static hcl__uses hcl__uses_as_parameters(hcl__ctx *ctx, hcl__ir body) {
-    hcl__uses uses = hcl__free_uses(ctx, body), groups[3] = {{0}};
-    HCL__EACH(i, uses) {
-        hcl__use use = uses.at[i];
-        bool is_destination =
-            use.access & HCL__WRITES ||
-            (use.access & HCL__SIGNALS && hcl__find(body, hcl__pushes_to, use.symbol));
-        int group = use.symbol->kind == HCL__VALUE_SYMBOL ? 2 : is_destination;
-        if (!use.symbol->table)
-            HCL__APPEND(ctx, groups[group], use);
-    }
-    for (int group = 1; group < 3; group++)
-        HCL__EACH(i, groups[group])
-            HCL__APPEND(ctx, groups[0], groups[group].at[i]);
-    return groups[0];
-}
-
-/* Both banks of a double buffer arrive by one parameter, which is named for their tensor. */
-static hcl__sym hcl__parameter_for(hcl__ctx *ctx, hcl__sym used) {
-    hcl__symbol *param = hcl__derive(ctx, used);
-    if (used->is_bank)
-        param->name = used->origin->name;
-    return param;
-}
-
 /* Moves the statement into a new function, and returns the call. */
 static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir body,
                                      const char *name) {
-    hcl__symbol *symbol = hcl__new_symbol(ctx, HCL__FUNCTION_SYMBOL, name, (hcl_type){0});
-    symbol->parent = o->owner;
-    symbol->is_outlined = true;
-    symbol->has_messages = body->traits & HCL__SPEAKS;
-    hcl__function function = {.symbol = symbol};
-    hcl__substitution with = {0};
-    hcl__nodes arguments = {0};
-    hcl__uses uses = hcl__uses_as_parameters(ctx, body);
-    HCL__EACH(i, uses) {
-        hcl__sym used = uses.at[i].symbol, param = hcl__parameter_for(ctx, used);
-        hcl__put(ctx, &with.symbols, used, param);
-        HCL__APPEND(ctx, function.params, param);
-        HCL__APPEND(ctx, arguments,
-                    used->kind == HCL__VALUE_SYMBOL
-                        ? hcl__var(ctx, used)
-                        : hcl__ref(ctx, used, uses.at[i].access, 0, NULL));
-    }
-    function.body = hcl__outline_body(ctx, hcl__substitute_all(ctx, body, &with), o);
-    return hcl__node_of(ctx, HCL__CALL, hcl__add_outlined(ctx, o, function), arguments.count,
-                        arguments.at);
+    hcl__function function;
+    hcl__ir call = hcl__extract_function(ctx, body, name, o->owner, &function);
+    function.body = hcl__outline_body(ctx, function.body, o);
+    return hcl__with_symbol(ctx, call, hcl__add_outlined(ctx, o, function));
 }
 
 /* ---- Processes ---- */
@@ -129,6 +84,8 @@ static hcl__ir hcl__outline_process(hcl__ctx *ctx, hcl__outliner *o, hcl__ir pro
 static hcl__ir hcl__outline_parallel_process(hcl__ctx *ctx, hcl__ir process, void *outliner) {
     hcl__outliner *o = outliner;
     hcl__ir body = process->kids[0], test = hcl__const(ctx, 1);
+    if (body->op == HCL__CALL && body->symbol->is_outlined)
+        return process;
     if (!hcl__get(&o->guarded, process->symbol->name))
         return hcl__outline_process(ctx, o, process, body);
     if (hcl__is_pure_guard(body)) {

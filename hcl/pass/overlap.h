@@ -10,6 +10,12 @@
 #include "../schedule/loosen.h"
 #include "lowering.h"
 
+typedef struct {
+    hcl__map doubled; /* origin of a tensor -> its hcl_double_buffer */
+    hcl__program result;
+    hcl__sym owner; /* the innermost stage or function */
+} hcl__doubler;
+
 /* Whether the statement declares a tensor that is to be doubled, outside any loop of its own. */
 static bool hcl__declares_doubled(hcl__ir node, const void *doubled) {
     if (node->op == HCL__ALLOC)
@@ -68,7 +74,8 @@ static int64_t hcl__agree_on_split(hcl__ctx *ctx, hcl__phases *phases) {
     return stated ? stated->amount : 0;
 }
 
-static hcl__ir hcl__double_buffer_loop(hcl__ctx *ctx, hcl__ir loop, const hcl__map *doubled) {
+static hcl__ir hcl__double_buffer_loop(hcl__ctx *ctx, hcl__ir loop, hcl__doubler *doubler) {
+    const hcl__map *doubled = &doubler->doubled;
     hcl__phases phases = {.loop = loop, .doubled = doubled};
     phases.block = hcl__loosened(ctx, hcl__last(loop), hcl__declares_doubled, doubled);
     hcl__assign_phases(ctx, &phases);
@@ -80,7 +87,7 @@ static hcl__ir hcl__double_buffer_loop(hcl__ctx *ctx, hcl__ir loop, const hcl__m
     if (obstacle)
         hcl__refuse_double_buffer(ctx, phases.request, obstacle);
     hcl__check_phases(ctx, &phases);
-    return hcl__overlap_phases(ctx, &phases, split);
+    return hcl__overlap_phases(ctx, &phases, split, doubler->owner, &doubler->result);
 }
 
 static void hcl__meet_by_dataflow(hcl__ctx *ctx, hcl__ir region, const hcl__map *doubled) {
@@ -97,17 +104,22 @@ static void hcl__meet_by_dataflow(hcl__ctx *ctx, hcl__ir region, const hcl__map 
     }
 }
 
-static hcl__ir hcl__double_buffers_in(hcl__ctx *ctx, hcl__ir node, void *doubled) {
+static hcl__ir hcl__double_buffers_in(hcl__ctx *ctx, hcl__ir node, void *env) {
+    hcl__doubler *doubler = env;
+    const hcl__map *doubled = &doubler->doubled;
     if (!(node->traits & HCL__LOOPS))
         return node;
     if (hcl__is_loop(node) && hcl__declares_doubled(hcl__last(hcl__last_counter(node)), doubled))
         node = hcl__single_counter(ctx, node);
-    node = hcl__map_kids(ctx, node, hcl__double_buffers_in, doubled);
+    hcl__sym outer = doubler->owner;
+    doubler->owner = node->op == HCL__STAGE ? node->symbol : outer;
+    node = hcl__map_kids(ctx, node, hcl__double_buffers_in, doubler);
+    doubler->owner = outer;
     if (node->op == HCL__FOR && node->as.loop->overlapped)
         hcl__meet_by_dataflow(ctx, hcl__last(node), doubled);
     if (!hcl__is_loop(node) || !hcl__declares_doubled(hcl__last(node), doubled))
         return node;
-    return hcl__double_buffer_loop(ctx, node, doubled);
+    return hcl__double_buffer_loop(ctx, node, doubler);
 }
 
 static _Noreturn void hcl__refuse_unmet_double_buffer(hcl__ctx *ctx, const hcl__request *request) {
@@ -120,28 +132,34 @@ static _Noreturn void hcl__refuse_unmet_double_buffer(hcl__ctx *ctx, const hcl__
 
 static hcl__program hcl__overlap_iterations(hcl__ctx *ctx, hcl__program program,
                                             const hcl__lowering *lowering) {
-    hcl__map doubled = {0};
+    hcl__doubler doubler = {.result = hcl__copy_program(ctx, program)};
     HCL__EACH(i, lowering->requests) {
         hcl__request *request = lowering->requests.at[i];
         if (request->kind != HCL__ASK_DOUBLE_BUFFER)
             continue;
-        const hcl__request *earlier = hcl__get(&doubled, request->tensor);
+        const hcl__request *earlier = hcl__get(&doubler.doubled, request->tensor);
         if (earlier)
             hcl__refuse_double_buffer(ctx, request,
                                       hcl__format(ctx,
                                                   "line %d does that already" HCL__HELP
                                                   "keep one of the two requests",
                                                   earlier->site.line));
-        hcl__put(ctx, &doubled, request->tensor, request);
+        hcl__put(ctx, &doubler.doubled, request->tensor, request);
     }
-    if (!doubled.count)
+    if (!doubler.doubled.count)
         return program;
-    program = hcl__map_bodies(ctx, program, hcl__double_buffers_in, &doubled);
+    doubler.result.functions.count = 0;
+    HCL__EACH(i, program.functions) {
+        hcl__function function = program.functions.at[i];
+        doubler.owner = function.symbol;
+        function.body = hcl__double_buffers_in(ctx, function.body, &doubler);
+        HCL__APPEND(ctx, doubler.result.functions, function);
+    }
     HCL__EACH(i, lowering->requests)
         if (lowering->requests.at[i]->kind == HCL__ASK_DOUBLE_BUFFER &&
             !lowering->requests.at[i]->honoured)
             hcl__refuse_unmet_double_buffer(ctx, lowering->requests.at[i]);
-    return program;
+    return doubler.result;
 }
 
 #endif

@@ -150,10 +150,23 @@ static bool hcl__writes_symbol(hcl__ir node, const void *tensor) {
     return node->symbol == tensor && hcl__own_access(node) & HCL__WRITES;
 }
 
+static hcl__ir hcl__check_producer_is_outside(hcl__ctx *ctx, const hcl__request *request,
+                                              hcl__ir body, void *env) {
+    hcl__nodes loops = hcl__loops_named(ctx, request, body, request->loops.at[0]);
+    HCL__EACH(i, loops)
+        if (hcl__find(loops.at[i], hcl__is_stage, request->tensor->computed_by))
+            hcl__refuse_move(ctx, request,
+                             "it is inside that loop already" HCL__HELP
+                             "name a loop further in, or remove this request");
+    (void)env;
+    return body;
+}
+
 static void hcl__apply_compute_at(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
     hcl__sym tensor = request->tensor;
     hcl__move move = {.request = request};
     int item = hcl__find_producer(ctx, draft, &move);
+    hcl__edit_stage(ctx, draft, request, hcl__check_producer_is_outside, NULL);
     hcl__ints users = hcl__users_of(ctx, draft, tensor);
     hcl__check_passage(ctx, draft, &move, item, users.at[users.count - 1]);
     HCL__EACH(i, users) {

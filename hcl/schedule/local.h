@@ -30,7 +30,7 @@ static hcl__symbol *hcl__shaped(hcl__ctx *ctx, hcl__sym symbol, const int64_t *e
     return shaped;
 }
 
-/* A subscript of `to` is scale * (that of `from` - origin). */
+/* A subscript of `to` is scale * (that of `from` - origin). `to` may be a variable. */
 typedef struct {
     hcl__sym from, to;
     const hcl__ir *origin;
@@ -62,14 +62,15 @@ static hcl__ir hcl__redirect(hcl__ctx *ctx, hcl__ir node, const hcl__facts *fact
     if (!hcl__is_access(node) || node->symbol != how->from)
         return node;
     hcl__ir subscripts[HCL_MAX_RANK];
-    for (int d = 0; d < hcl__subscript_count(node); d++) {
+    int count = how->to->rank ? hcl__subscript_count(node) : 0;
+    for (int d = 0; d < count; d++) {
         hcl__affine offset = {0};
         int scale = how->scales ? how->scales[d] : 1;
         hcl__add_scaled(ctx, &offset, hcl__resolve(ctx, facts, node->kids[d]), scale);
         hcl__add_scaled(ctx, &offset, how->origin[d], -scale);
         subscripts[d] = how->to->dims[d] == 1 ? hcl__const(ctx, 0) : hcl__affine_expr(ctx, offset);
     }
-    return hcl__with_address(ctx, node, how->to, hcl__subscript_count(node), subscripts);
+    return hcl__with_address(ctx, node, how->to, count, subscripts);
 }
 
 static hcl__ir hcl__inside_tensor(hcl__ctx *ctx, hcl__sym tensor, const hcl__ir *subscripts) {

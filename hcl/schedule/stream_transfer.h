@@ -53,7 +53,8 @@ static hcl__holding hcl__plan_holding(hcl__ctx *ctx, const hcl__stream_end *end)
                                    elements == 1   ? "value"
                                    : end->produces ? "out"
                                                    : "in");
-    hcl__symbol *local = hcl__new_buffer(ctx, name, tensor, tensor->rank, holding.held.extent);
+    hcl__symbol *local =
+        hcl__new_buffer(ctx, name, tensor, elements > 1 ? tensor->rank : 0, holding.held.extent);
     local->site = tensor->site;
     /* A copy of all of it stands for the tensor, and takes its partitions. */
     if (!hcl__is_argument(tensor->origin) && elements > 1 && tensor->rank == tensor->origin->rank &&
