@@ -2,6 +2,7 @@
 
 This is no C++ parser: it knows the plain style that hcl writes, in which every loop has braces."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -100,11 +101,13 @@ def returns_void(function: Node) -> bool:
     return bool(match and match["result"].endswith("void"))
 
 
+@functools.lru_cache(maxsize=256)
 def parameters_of(function: Node) -> list[Variable | None]:
     match = FUNCTION.fullmatch(function.text)
     return [variable_of(text) for text in split_arguments(match["params"] if match else "")]
 
 
+@functools.lru_cache(maxsize=256)
 def locals_of(block: Node) -> list[tuple[Node, Variable]]:
     found = ((node, variable_of(node.text)) for node in block.children if node.kind == "statement")
     return [(node, variable) for node, variable in found if variable]

@@ -36,6 +36,8 @@ static const char hcl__c_family_words[] =
     " typeof typeof_unqual union unsigned using virtual void volatile while xor xor_eq"
     " I alloca assert assert_perror be16toh be32toh be64toh errno htobe16 htobe32 htobe64 htole16"
     " htole32 htole64 i386 issubnormal le16toh le32toh le64toh linux math_errhandling offsetof"
+    " pthread_cleanup_pop pthread_cleanup_pop_restore_np pthread_cleanup_push"
+    " pthread_cleanup_push_defer_np"
     " sched_priority std stderr stdin stdout strdupa strndupa unix va_arg va_copy va_end va_start ";
 
 static hcl__names hcl__new_names(hcl__ctx *ctx, const char *reserved) {
