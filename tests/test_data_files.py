@@ -119,7 +119,7 @@ def test_structs_go_by_their_field_names(convert):
     pairs = np.array([(0.5, 1.25), (-8, -0.0), (7.9375, 3)], PAIR)
     swapped = np.zeros(3, np.dtype([("im", ">f8"), ("re", "f2")], align=True))
     swapped["re"], swapped["im"] = pairs["re"], pairs["im"]
-    text = "im,re\n1.25,0.5\n-0,-8\n3,7.9375\n"
+    text = "Im,RE\n1.25,0.5\n-0,-8\n3,7.9375\n"
     for data in [pairs, swapped, text, convert("pairs", pairs, to="csv").decode()]:
         assert convert("pairs", data).tobytes() == pairs.tobytes()
     assert (convert("pairs", pairs["re"] + 1j * pairs["im"]) == pairs).all()
@@ -167,7 +167,13 @@ def test_structs_go_by_their_field_names(convert):
         ("i32", "1,2,3\n4,5\n", "line 2 has 2 cells, but line 1 has 3"),
         ("i32", "1,2,3\n4,,6\n", "'' on line 2, column 2 is not a number"),
         ("i32", "1,2,3\n4,5 V,6\n", "'5 V' on line 2, column 2"),
-        ("i32", "a,1,2,3\nb,4,5,6\n", "no column of labels"),
+        ("i32", "a,1,2,3\nb,4,5,6\n", "'a' on line 1, column 1 is not a number"),
+        ("i32", "1O,2,3\n4,5,6\n", "'1O' on line 1, column 1"),
+        ("u64", "n/a\n2\n3\n", "'n/a', above line 2, was taken for a heading"),
+        ("u64", "a,b,c\n", "no row starts with a number"),
+        ("i32", "1,2,3\n4,5,6\nend\n", "line 3 has 1 cells"),
+        ("f64", "1.000;0.25;3\n4;5;0,5\n", "'1.000' on line 1, column 1 could have"),
+        ("pairs", "im,real\n1,2\n3,4\n5,6\n", "moves some fields"),
         ("i32", "0,1,2\n1,2,3\n4,5,6\n", "shape is [3][3]"),
         ("i32", '1,2,3\n4,5,"6,000"\n', "between thousands"),
         ("f64", "1;2;3\n4;5;6.000\n", "between thousands"),

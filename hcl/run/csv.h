@@ -18,9 +18,10 @@ typedef struct {
     HCL__LIST(hcl__csv_row) rows;
     hcl__strings header; /* the last row above the numbers */
     char separator;
-    const char
-        *decimal_marks[2]; /* a cell that shows a point, or a comma, to be the decimal mark */
-    const char *doubtful_marks[2]; /* one in which it could part thousands instead */
+    /* For the point and for the comma: */
+    bool is_decimal[2];            /* some cell shows it to be a decimal mark */
+    const char *doubtful_marks[2]; /* a cell in which it could part thousands instead */
+    bool comma_in_integer;
 } hcl__csv;
 
 /* Drops a byte-order mark, and takes UTF-16 down to ASCII. */
@@ -90,28 +91,33 @@ static void hcl__csv_cells(hcl__csv *csv, hcl__csv_row *row) {
         row->cells.count--;
 }
 
-/* A cell that starts like a number is a mistyped one, unless words follow it in a title. */
-static bool hcl__csv_is_heading(const hcl__csv_row *row) {
+/* A heading may hold numbers after its first cell, unless it is as wide as the table. */
+static bool hcl__csv_is_heading(const hcl__csv_row *row, int width) {
     hcl__numeral numeral;
+    bool has_words = false;
     HCL__EACH(i, row->cells) {
         hcl__scan_numeral(row->cells.at[i], &numeral);
-        if (*row->cells.at[i])
-            return numeral.form == HCL__NO_NUMERAL;
+        if (numeral.form != HCL__NO_NUMERAL)
+            return has_words && row->cells.count != width;
+        has_words = has_words || *row->cells.at[i];
     }
     return true;
 }
 
 static void hcl__csv_table(hcl__csv *csv) {
     hcl__ctx *ctx = csv->data->ctx;
+    int last = csv->rows.count - 1;
+    while (last > 0 && !strpbrk(csv->rows.at[last].text, "0123456789,;|\t"))
+        last--;
     if (csv->rows.count)
-        csv->separator = hcl__csv_separator(csv->rows.at[csv->rows.count - 1].text);
+        csv->separator = hcl__csv_separator(csv->rows.at[last].text);
     HCL__EACH(i, csv->rows)
         hcl__csv_cells(csv, &csv->rows.at[i]);
-    for (; csv->rows.count && hcl__csv_is_heading(csv->rows.at); csv->rows.at++, csv->rows.count--)
-        csv->header = csv->rows.at->cells;
+    int width = csv->rows.count ? csv->rows.at[last].cells.count : 0;
+    for (; csv->rows.count && hcl__csv_is_heading(csv->rows.at, width); csv->rows.count--)
+        csv->header = (csv->rows.at++)->cells;
     if (!csv->rows.count)
-        hcl__refuse_file(csv->data, "no row starts with a number",
-                         "give rows of plain numbers, with no column of labels");
+        hcl__refuse_file(csv->data, "no row starts with a number", "give rows of plain numbers");
     const hcl__csv_row *first = csv->rows.at;
     HCL__EACH(i, csv->rows)
         if (csv->rows.at[i].cells.count != first->cells.count)
@@ -136,7 +142,8 @@ static void hcl__csv_check_shape(const hcl__csv *csv) {
     int rank = tensor->rank == 1 && (first || dims[1] == 1) ? 1 : 2;
     hcl__text remark = {0};
     if (csv->header.count)
-        hcl__write(csv->data->ctx, &remark, "; the numbers start on line %d", csv->rows.at->line);
+        hcl__write(csv->data->ctx, &remark, "; '%.60s', above line %d, was taken for a heading",
+                   csv->header.at[0], csv->rows.at->line);
     if (fields > 1)
         hcl__write(csv->data->ctx, &remark, "; each element takes %d columns", (int)fields);
     if (csv->separator == ',' && columns == 2 && tensor->rank < 2)
@@ -144,18 +151,32 @@ static void hcl__csv_check_shape(const hcl__csv *csv) {
     hcl__refuse_shape(csv->data, dims + first, rank, hcl__chars(&remark));
 }
 
+/* Case counts only if some column has the very name. */
+static bool hcl__csv_names(const hcl__csv *csv, int column, const char *field) {
+    HCL__EACH(i, csv->header)
+        if (!strcmp(csv->header.at[i], field))
+            return !strcmp(csv->header.at[column], field);
+    return hcl__equals_in_any_case(csv->header.at[column], field);
+}
+
 /* The leaf of each column of an element: as the header names them, or else in order. */
 static const hcl__leaf **hcl__csv_order(const hcl__csv *csv) {
     hcl__leaves leaves = csv->data->leaves;
     const hcl__leaf **order = HCL__NEW(csv->data->ctx, const hcl__leaf *, leaves.count);
     int named = 0;
+    bool moved = false;
     HCL__EACH(i, leaves)
         for (int column = 0; column < leaves.count && column < csv->header.count; column++)
-            if (*leaves.at[i].path && !strcmp(csv->header.at[column], leaves.at[i].path + 1)) {
+            if (*leaves.at[i].path && !order[column] &&
+                hcl__csv_names(csv, column, leaves.at[i].path + 1)) {
                 order[column] = &leaves.at[i];
+                moved = moved || column != i;
                 named++;
                 break;
             }
+    if (moved && named < leaves.count)
+        hcl__refuse_file(csv->data, "the header moves some fields of the struct, and omits others",
+                         "name every field, or give the columns in the struct's order");
     for (int i = 0; named < leaves.count && i < leaves.count; i++)
         order[i] = &leaves.at[i];
     return order;
@@ -175,7 +196,7 @@ static hcl__datum hcl__csv_datum(hcl__csv *csv, const hcl__csv_row *row, int col
     if (numeral.form == HCL__NO_NUMERAL)
         hcl__refuse_file(csv->data,
                          hcl__format(ctx, "%s is not a number", hcl__csv_place(csv, row, column)),
-                         "write numbers such as -12, 0.5, 1e-3 or 0xff, with no units and no "
+                         "write numbers such as -12, 0.5, 1e-3 or 0xff, with no labels, units or "
                          "marks between thousands");
     if (numeral.form == HCL__HEX_NUMERAL && !integer)
         hcl__refuse_file(csv->data,
@@ -183,13 +204,19 @@ static hcl__datum hcl__csv_datum(hcl__csv *csv, const hcl__csv_row *row, int col
                                      hcl__csv_place(csv, row, column),
                                      hcl__format_name(ctx, format)),
                          "write the value in decimal");
-    bool comma = numeral.mark == ',', continental = csv->separator == ';';
-    if (numeral.mark && !numeral.may_group && !csv->decimal_marks[comma])
-        csv->decimal_marks[comma] = hcl__csv_place(csv, row, column);
-    if (numeral.mark && numeral.may_group && !csv->doubtful_marks[comma] &&
-        (comma != continental || (comma && integer) || csv->decimal_marks[!comma]))
+    bool comma = numeral.mark == ',';
+    csv->is_decimal[comma] = csv->is_decimal[comma] || (numeral.mark && !numeral.may_group);
+    csv->comma_in_integer = csv->comma_in_integer || (comma && integer);
+    if (numeral.mark && numeral.may_group && !csv->doubtful_marks[comma])
         csv->doubtful_marks[comma] = hcl__csv_place(csv, row, column);
     return hcl__datum_of_numeral(ctx, &numeral, format);
+}
+
+/* Other cells decide; failing those, commas go with semicolons, and points with the rest. */
+static bool hcl__csv_trusts_mark(const hcl__csv *csv, bool comma) {
+    if (csv->is_decimal[comma] || csv->is_decimal[!comma])
+        return !csv->is_decimal[!comma];
+    return comma == (csv->separator == ';') && !(comma && csv->comma_in_integer);
 }
 
 static void hcl__read_csv(const hcl__data *data, hcl__text file) {
@@ -206,7 +233,7 @@ static void hcl__read_csv(const hcl__data *data, hcl__text file) {
                              hcl__csv_datum(&csv, &csv.rows.at[i], column, leaf->format));
         }
     for (int comma = 0; comma < 2; comma++)
-        if (csv.doubtful_marks[comma] && !csv.decimal_marks[comma])
+        if (csv.doubtful_marks[comma] && !hcl__csv_trusts_mark(&csv, comma))
             hcl__refuse_file(data,
                              hcl__format(data->ctx,
                                          "%s could have a decimal mark, or one between "

@@ -17,12 +17,11 @@ typedef struct {
     bool may_group;                   /* the mark could part thousands, as in 1,234 */
 } hcl__numeral;
 
-/* `lower` is in lower case. */
-static bool hcl__equals_in_any_case(const char *text, const char *lower) {
-    for (; *lower; text++, lower++)
-        if (*text != *lower && !(*text >= 'A' && *text <= 'Z' && *text - 'A' + 'a' == *lower))
+static bool hcl__equals_in_any_case(const char *a, const char *b) {
+    for (; *b; a++, b++)
+        if (*a != *b && !((*a ^ *b) == 0x20 && (*a | 0x20) >= 'a' && (*a | 0x20) <= 'z'))
             return false;
-    return !*text;
+    return !*a;
 }
 
 static void hcl__scan_decimal(const char *text, hcl__numeral *numeral) {

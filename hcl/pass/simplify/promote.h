@@ -13,7 +13,6 @@
 /* The tensors that a later pass must still find. */
 typedef struct {
     hcl__map origins;
-    bool all_named; /* the requests are not known, so any array or variable of the user's may be */
 } hcl__kept;
 
 static bool hcl__is_kept(const hcl__kept *kept, hcl__ir alloc) {
@@ -21,8 +20,7 @@ static bool hcl__is_kept(const hcl__kept *kept, hcl__ir alloc) {
     bool asked = alloc->as.memory->storage || tensor->kind == HCL__CHANNEL_SYMBOL;
     for (int d = 0; d < tensor->rank; d++)
         asked |= alloc->as.memory->dims[d].kind != HCL__WHOLE;
-    return asked || hcl__get(&kept->origins, tensor->origin) ||
-           (kept->all_named && (tensor->rank || !tensor->is_buffer));
+    return asked || hcl__get(&kept->origins, tensor->origin);
 }
 
 /* The latest store to an element. */
