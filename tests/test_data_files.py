@@ -167,7 +167,7 @@ def test_structs_go_by_their_field_names(convert):
         ("i32", "1,2,3\n4,5\n", "line 2 has 2 cells, but line 1 has 3"),
         ("i32", "1,2,3\n4,,6\n", "'' on line 2, column 2 is not a number"),
         ("i32", "1,2,3\n4,5 V,6\n", "'5 V' on line 2, column 2"),
-        ("i32", "a,1,2,3\nb,4,5,6\n", "'a' on line 1, column 1 is not a number"),
+        ("i32", "a,1,2,3\nb,4,5,6\n", "if the first column holds labels"),
         ("i32", "1O,2,3\n4,5,6\n", "'1O' on line 1, column 1"),
         ("u64", "n/a\n2\n3\n", "'n/a', above line 2, was taken for a heading"),
         ("u64", "a,b,c\n", "no row starts with a number"),

@@ -144,6 +144,10 @@ static void hcl__csv_check_shape(const hcl__csv *csv) {
     if (csv->header.count)
         hcl__write(csv->data->ctx, &remark, "; '%.60s', above line %d, was taken for a heading",
                    csv->header.at[0], csv->rows.at->line);
+    hcl__numeral corner;
+    hcl__scan_numeral(csv->rows.at->cells.at[0], &corner);
+    if (corner.form == HCL__NO_NUMERAL)
+        hcl__write(csv->data->ctx, &remark, "; if the first column holds labels, remove it");
     if (fields > 1)
         hcl__write(csv->data->ctx, &remark, "; each element takes %d columns", (int)fields);
     if (csv->separator == ',' && columns == 2 && tensor->rank < 2)
