@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+
 import support
 
 
@@ -203,6 +204,23 @@ def test_a_layout_that_cannot_be_is_refused(tensors, schedule):
 def test_banks_that_would_stay_empty_are_left_out_with_a_note(tensors):
     assert "only 4 of the 8 banks" in tensors.check("sim", "--schedule", "spare_banks").stderr
     assert "only 3 of the 4 banks" in tensors.check("sim", "--schedule", "spare_blocks").stderr
+
+
+def test_subscripts_that_only_a_guard_keeps_in_range(rng):
+    gen = support.design("""
+        HCL_PARAM(BLOCK, 0);
+        HCL_INPUT(A, hcl_int(8), 12);
+        HCL_COMPUTE(B, hcl_int(9), (y, 6), (x, 16)) {
+            HCL_YIELD((x >= 4 ? A[x - 4] : 0) + (3 * y >= x && 3 * y - x < 12 ? A[3 * y - x] : 0));
+        }
+        HCL_OUTPUT(B);
+        HCL_SCHEDULE(s) { hcl_partition(A, 0, .cyclic = BLOCK ? 0 : 3, .block = BLOCK); }
+    """)
+    a = rng.integers(-128, 128, 12)
+    padded, (y, x) = np.pad(a, 16), np.indices((6, 16))
+    for block in [0, 4, 12]:
+        result = gen.run("sim", {"A": a}, "B", f"BLOCK={block}")
+        assert (result == padded[x + 12] + padded[3 * y - x + 16]).all()
 
 
 def test_very_many_banks():

@@ -2,7 +2,9 @@
 
 import re
 
+import numpy as np
 import pytest
+
 import support
 
 
@@ -44,7 +46,8 @@ NESTS = """
     HCL_SCHEDULE(middle) { hcl_pipeline(perfect, "y", .ii = 5); }
     HCL_SCHEDULE(sums) { hcl_pipeline(imperfect, "x"); }
     HCL_SCHEDULE(fused_sums) { hcl_fuse(imperfect, "y", "x"); hcl_pipeline(imperfect, "yx"); }
-    HCL_SCHEDULE(moved) { hcl_fuse(Q, "y", "x"); hcl_compute_at(P, Q, "yx"); hcl_pipeline(Q, "yx"); }
+    HCL_SCHEDULE(moved) { hcl_fuse(Q, "y", "x"); hcl_compute_at(P, Q, "yx");
+        hcl_pipeline(Q, "yx"); }
     HCL_SCHEDULE(run_time) { hcl_pipeline(counted, "x"); }
     HCL_SCHEDULE(varying) { hcl_pipeline(triangle, "x"); }
     HCL_SCHEDULE(leaving) { hcl_pipeline(early, "x"); }
@@ -81,6 +84,38 @@ def test_a_flattened_nest_compiles():
     support.design(NESTS).check("sw_emu", "--schedule", "fused_sums")
 
 
+BETWEEN = """
+    HCL_INPUT(A, hcl_int(8), 4, 6);
+    HCL_INPUT(n, hcl_uint(2));
+    HCL_COMPUTE(V, hcl_int(8), (y, 4)) { HCL_YIELD(A[y][0] + 1); }
+    HCL_COMPUTE(R, hcl_int(8), (y, 4)) { HCL_YIELD(A[y][1] + 1); }
+    HCL_COMPUTE(Z, hcl_int(12), (y, 4), (x, 4)) { HCL_YIELD(V[y] + x); }
+    HCL_STAGE(some) { HCL_FOR((y, 4), (x, n)) { HCL_DO(Z[y][x] += R[y]); } }
+    HCL_COMPUTE(W, hcl_int(9), (y, 3), (x, 5)) { HCL_YIELD(A[y][x] + A[y + 1][x + 1]); }
+    HCL_OUTPUT(Z, W);
+    HCL_SCHEDULE(popped) { hcl_stream(V); hcl_fuse(Z, "y", "x"); hcl_pipeline(Z, "yx", .ii = 1); }
+    HCL_SCHEDULE(maybe_empty) { hcl_stream(R); hcl_fuse(some, "y", "x"); }
+    HCL_SCHEDULE(guarded) { hcl_fuse(W, "y", "x"); hcl_reuse_at(A, W, "yx"); }
+    HCL_SCHEDULE(beside) { hcl_fuse(W, "y", "x"); hcl_reuse_at(A, W, "yx"); hcl_pipeline(W, "yx"); }
+"""
+
+
+@pytest.mark.parametrize("schedule", ["popped", "maybe_empty", "guarded"])
+def test_what_a_later_request_puts_between_fused_loops_moves_inside(rng, schedule):
+    gen = support.design(BETWEEN)
+    assert re.search(r"as yx:\n +for x .* joined", gen.ir("--schedule", schedule))
+    a = rng.integers(-100, 100, (4, 6))
+    for n in [0, 3]:
+        z, w = gen.run("sim", {"A": a, "n": np.array(n)}, ["Z", "W"], "--schedule", schedule)
+        assert (z == a[:, :1] + 1 + np.arange(4) + (a[:, 1:2] + 1) * (np.arange(4) < n)).all()
+        assert (w == a[:-1, :-1] + a[1:, 1:]).all()
+
+
+def test_fused_loops_that_must_stay_nested_are_noted():
+    said = support.design(BETWEEN).check("sim", "--schedule", "beside").stderr
+    assert "fused as 'yx' stay nested: another loop stands beside the pipelined one" in said
+
+
 def test_a_nest_stays_apart_where_flattening_would_slow_it():
     gen = support.design("""
         HCL_PARAM(N, 4);
@@ -89,13 +124,18 @@ def test_a_nest_stays_apart_where_flattening_would_slow_it():
         HCL_TENSOR(total, hcl_float(32), N);
         HCL_STAGE(add) { HCL_FOR((k, 20), (j, N)) { HCL_DO(total[j] += A[k][j]); } }
         HCL_COMPUTE(B, hcl_float(32), (j, N)) { HCL_YIELD(total[j]); }
+        HCL_STAGE(again) { HCL_FOR((k, 20), (j, N)) { HCL_DO(B[j] += A[k][j]); } }
         HCL_OUTPUT(B);
-        HCL_SCHEDULE(s) { hcl_pipeline(add, "j", .ii = II); }
+        HCL_SCHEDULE(on_chip) { hcl_pipeline(add, "j", .ii = II); }
+        HCL_SCHEDULE(off_chip) { hcl_pipeline(again, "j"); }
     """)
     # A read, an addition and a write take 9 cycles, and a column's turn comes every N iterations.
     assert "j pipeline(1)" in loops(gen.ir("N=8", "II=1"))
     assert "j joined pipeline(1)" in loops(gen.ir("N=9", "II=1"))
     assert "j joined pipeline(2)" in loops(gen.ir("N=5", "II=2"))
+    # With none stated, the cycles lost are weighed against those of filling the pipeline anew.
+    assert "j joined pipeline interval(3)" in loops(gen.ir("N=3"))
+    assert "j pipeline" in loops(gen.ir("N=32", "--schedule", "off_chip"))
 
 
 # ---- Intervals ----
@@ -123,7 +163,9 @@ LIMITS = """
     HCL_STAGE(search) {
         HCL_FOR((i, 32)) { HCL_IF(F[i] * left > 3) { HCL_BREAK(); } HCL_DO(steps += 1); }
     }
-    HCL_COMPUTE(rest, hcl_float(32), (i, 16)) { HCL_YIELD(G[i] + bins[i] + steps); }
+    HCL_DEF(halve, hcl_float(32)) { HCL_ARG(v, hcl_float(32)); HCL_RETURN(v * 0.5); }
+    HCL_STAGE(shrink) { HCL_WHILE(left > 1) { HCL_DO(left = halve(left)); } }
+    HCL_COMPUTE(rest, hcl_float(32), (i, 16)) { HCL_YIELD(G[i] + bins[i] + steps + left); }
     HCL_OUTPUT(column, taps, words, choice, spread, exact, real, prefix, rest);
     HCL_SCHEDULE(ram) { hcl_pipeline(column, "x", .ii = II); }
     HCL_SCHEDULE(banks) { hcl_pipeline(column, "x", .ii = II); hcl_partition(T, 0, .cyclic = 3); }
@@ -142,6 +184,7 @@ LIMITS = """
     HCL_SCHEDULE(histogram) { hcl_pipeline(count, "i", .ii = II); }
     HCL_SCHEDULE(registers) { hcl_pipeline(count, "i", .ii = II); hcl_partition(bins, 0); }
     HCL_SCHEDULE(off_chip) { hcl_pipeline(scan, "i", .ii = II); }
+    HCL_SCHEDULE(call) { hcl_pipeline(shrink, "while", .ii = II); }
     HCL_SCHEDULE(exit) { hcl_pipeline(search, "i", .ii = II); }
 """
 
@@ -168,6 +211,7 @@ def test_an_interval_of_one_is_met(schedule):
         ("distance", 3, ["recurrence through 'G' takes 9 cycles at distance 3"]),
         ("histogram", 2, ["recurrence through 'bins'", "in registers"]),
         ("off_chip", 65, ["recurrence through 'prefix'", "hcl_buffer_at"]),
+        ("call", 6, ["recurrence through 'left'", "the call of 'halve'"]),
         ("exit", 7, ["its exit test", "float '*'"]),
     ],
 )
