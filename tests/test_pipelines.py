@@ -224,6 +224,49 @@ def test_a_stated_interval_is_met_or_refused_with_its_limit(schedule, least, wor
     gen.refuses("emit", *args, at=f"HCL_SCHEDULE({schedule})", words=words)
 
 
+WEIGHTS = """
+    HCL_INPUT(A, hcl_int(8), 8, 40);
+    HCL_INPUT(K, hcl_int(8), 3, 3, 3);
+    HCL_COMPUTE(T, hcl_int(8), (k, 5)) { HCL_YIELD(A[0][k]); }
+    HCL_COMPUTE(B, hcl_int(20), (o, 3), (y, 6), (x, 38)) {
+        HCL_YIELD(sum((r, 3), (c, 3), A[y + r][x + c] * K[o][r][c]));
+    }
+    HCL_COMPUTE(C, hcl_int(20), (o, 4), (x, 40)) {
+        HCL_YIELD(sum((k, 5), T[k] * x) + (o > 0 ? sum((r, 3), K[o - 1][r][0]) : 0));
+    }
+    HCL_STAGE(repeat) {
+        HCL_FOR((t, 2)) {
+            HCL_STAGE(fold) { HCL_FOR((x, 40)) { HCL_DO(C[t][x] += C[t][3]); } }
+        }
+    }
+    HCL_OUTPUT(B, C);
+    HCL_SCHEDULE(s) {
+        hcl_reuse_at(hcl_reuse_at(A, B, "y"), B, "x");
+        hcl_pipeline(B, "x", .ii = 1);
+        hcl_pipeline(C, "x", .ii = 1);
+        hcl_pipeline(hcl_find_stage("repeat.fold"), "x", .ii = 100);
+    }
+"""
+
+
+def test_weights_are_read_before_the_pipeline_that_does_not_move_them(rng):
+    gen = support.design(WEIGHTS)
+    assert loops(gen.ir())[1:] == [
+        *["o", "y", "x joined pipeline(1)"],
+        *["o", "x pipeline(1)"],
+        *["t", "x joined pipeline(100)"],
+    ]
+    a, k = rng.integers(-128, 128, (8, 40)), rng.integers(-128, 128, (3, 3, 3))
+    b = np.einsum("yxrc,orc->oyx", np.lib.stride_tricks.sliding_window_view(a, (3, 3)), k)
+    c = a[0, :5].sum() * np.arange(40) + np.append(0, k[:, :, 0].sum(axis=1))[:, None]
+    for t, x in np.ndindex(2, 40):
+        c[t, x] += c[t, 3]
+    for mode in ["sim", "sw_emu"]:
+        results = gen.run(mode, {"A": a, "K": k}, ["B", "C"])
+        assert (results[0] == b).all()
+        assert (results[1] == c).all()
+
+
 def test_a_slower_clock_shortens_a_recurrence():
     text = support.design(LIMITS).ir("--schedule", "float_sum", "--platform", "zc706")
     assert "interval(4)" in text

@@ -16,7 +16,7 @@ typedef struct {
 } hcl__bottleneck;
 
 typedef struct {
-    int64_t ii;
+    int64_t ii, depth;
     hcl__bottleneck port;
     hcl__recurrence recurrence;
 } hcl__least_interval;
@@ -73,7 +73,7 @@ static hcl__bottleneck hcl__busiest_port(const hcl__timing *t) {
 static hcl__least_interval hcl__least_interval_of(hcl__ctx *ctx, hcl__hardware *hardware,
                                                   const hcl__facts *facts, hcl__ir loop) {
     hcl__timing timing = hcl__time_pipeline(ctx, hardware, facts, loop);
-    hcl__least_interval least = {.port = hcl__busiest_port(&timing)};
+    hcl__least_interval least = {.depth = timing.depth, .port = hcl__busiest_port(&timing)};
     least.recurrence = hcl__slowest_recurrence(&timing);
     least.ii = hcl__max64(least.port.ii, least.recurrence.ii);
     return least;

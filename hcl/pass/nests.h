@@ -9,9 +9,8 @@
 #define HCL__PASS_NESTS_H
 
 #include "../analysis/rewrite.h"
-#include "../hw/recurrence.h"
 #include "../schedule/joined.h"
-#include "lowering.h"
+#include "invariants.h"
 
 /* ---- Moving statements into the inner loop ---- */
 
@@ -77,25 +76,13 @@ static hcl__ir hcl__sunk_block(hcl__nest_sinker *s, hcl__ir block) {
     return hcl__block(ctx, out);
 }
 
-static hcl__ir hcl__sunk_choice(hcl__nest_sinker *s, hcl__ir choice) {
-    hcl__nodes out = {0}, once = {0};
-    hcl__ir kids[] = {hcl__kept_from_first(s, &once, "test", choice->kids[HCL__TEST]), NULL, NULL};
-    hcl__append_when(s->ctx, &out, s->first, &once);
-    for (int arm = HCL__THEN; arm <= HCL__ELSE; arm++)
-        kids[arm] = hcl__sunk_statement(s, choice->kids[arm]);
-    HCL__APPEND(s->ctx, out, hcl__with_kids(s->ctx, choice, 3, kids));
-    return hcl__block(s->ctx, out);
-}
-
-/* The part of the statement that falls to one iteration of the inner loop. */
+/* The part of a statement around the inner loop that falls to one iteration of it. */
 static hcl__ir hcl__sunk_statement(hcl__nest_sinker *s, hcl__ir node) {
     if (node == s->inner)
         return s->body;
-    if (!hcl__holds_loop(node, s->inner))
-        return hcl__is_empty(node) ? node : hcl__when(s->ctx, s->first, node);
     if (node->op == HCL__STAGE)
         return hcl__with_last(s->ctx, node, hcl__sunk_statement(s, hcl__last(node)));
-    return node->op == HCL__IF ? hcl__sunk_choice(s, node) : hcl__sunk_block(s, node);
+    return hcl__sunk_block(s, node);
 }
 
 /* The loop that the block comes to, bar ALLOCs, pure LETs and stages; or NULL. */
@@ -153,6 +140,10 @@ static bool hcl__declares_for(hcl__ir node, const void *expr) {
     return hcl__declares(node) && hcl__mentions(expr, node->symbol);
 }
 
+static bool hcl__guards_loop(hcl__ir node, const void *loop) {
+    return node->op == HCL__IF && hcl__holds_loop(node, loop);
+}
+
 /* Why `inner` cannot be a counter of `outer`, or NULL if it can. */
 static const char *hcl__obstacle_to_joining(hcl__ctx *ctx, hcl__ir outer, hcl__ir inner) {
     hcl__ir last = hcl__innermost_counter(inner);
@@ -169,23 +160,31 @@ static const char *hcl__obstacle_to_joining(hcl__ctx *ctx, hcl__ir outer, hcl__i
     if (last->as.loop->pipelined &&
         hcl__replace_node(ctx, hcl__last(outer), inner, hcl__nothing(ctx))->traits & HCL__LOOPS)
         return "another loop stands beside the pipelined one";
+    if (hcl__find(outer, hcl__guards_loop, inner))
+        return "a guard stands between them";
     return NULL;
 }
 
-/* Flattening saves filling the pipeline anew, but can bring dependent iterations closer together.
- */
+static hcl__least_interval hcl__expected_interval(hcl__ctx *ctx, hcl__hardware *hardware,
+                                                  const hcl__facts *facts, hcl__ir loop) {
+    hcl__nodes lets = {0};
+    loop = hcl__without_invariant_reads(ctx, hardware, facts, loop, &lets);
+    return hcl__least_interval_of(ctx, hardware, facts, loop);
+}
+
+/* Flattening saves filling the pipeline anew. But it can bring dependent iterations closer
+ * together, and keeps in the pipeline the reads that only the outer loop moves. */
 static bool hcl__flattening_pays(hcl__ctx *ctx, hcl__hardware *hardware, const hcl__facts *facts,
                                  hcl__ir nest) {
-    hcl__timing flat = hcl__time_pipeline(ctx, hardware, facts, nest);
-    int64_t ii = hcl__slowest_recurrence(&flat).ii;
+    int64_t ii = hcl__expected_interval(ctx, hardware, facts, nest).ii;
     int64_t stated = hcl__innermost_counter(nest)->as.loop->ii;
     if (ii == 1 || stated)
         return ii == 1 || ii <= stated;
-    hcl__timing apart =
-        hcl__time_pipeline(ctx, hardware, hcl__knowing(ctx, facts, nest, true), hcl__last(nest));
-    double lost = (double)(ii - hcl__slowest_recurrence(&apart).ii);
-    HCL__EACH(i, apart.nest)
-        lost *= (double)hcl__int_saturated(hcl__most_trips(ctx, apart.nest.at[i]));
+    hcl__least_interval apart = hcl__expected_interval(
+        ctx, hardware, hcl__knowing(ctx, facts, nest, true), hcl__last(nest));
+    double lost = (double)(ii - apart.ii);
+    for (hcl__ir loop = hcl__last(nest); loop; loop = hcl__next_counter(loop))
+        lost *= (double)hcl__int_saturated(hcl__most_trips(ctx, loop));
     return lost <= (double)apart.depth;
 }
 
