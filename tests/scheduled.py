@@ -14,6 +14,7 @@ import re
 from collections import Counter
 
 import numpy as np
+
 import support
 
 PRELUDE = """

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+
 from scheduled import Cases, correlate
 
 CASES = Cases()

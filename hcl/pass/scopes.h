@@ -35,7 +35,7 @@ static hcl__ir hcl__declare_in_loop(hcl__ctx *ctx, const hcl__scoper *scoper, hc
         return NULL;
     hcl__region box = hcl__region_of(ctx, hcl__accesses_in(ctx, body, NULL, tensor), NULL);
     if (memcmp(box.extent, tensor->dims, (size_t)tensor->rank * sizeof(int64_t)) != 0) {
-        hcl__sym part = hcl__shaped(ctx, tensor, box.extent);
+        hcl__sym part = hcl__shaped(ctx, tensor, tensor->rank, box.extent);
         body = hcl__redirect(ctx, body, NULL, &(hcl__redirection){tensor, part, box.origin, NULL});
         tensor = part;
     }

@@ -60,7 +60,7 @@ static hcl__ir hcl__buffer_body(hcl__ctx *ctx, hcl__ir body, void *env) {
             "a break or return would skip the copy back" HCL__HELP
             "buffer it further out, or replace the jump by a flag that guards what follows");
     hcl__region box = hcl__region_of(ctx, hcl__accesses_in(ctx, body, NULL, tensor), NULL);
-    hcl__symbol *local = hcl__shaped(ctx, request->buffer, box.extent);
+    hcl__symbol *local = hcl__shaped(ctx, request->buffer, tensor->rank, box.extent);
     hcl__redirection how = {tensor, local, box.origin, NULL};
     hcl__ir use = hcl__redirect(ctx, body, NULL, &how), fill = hcl__nothing(ctx);
     if (writes)

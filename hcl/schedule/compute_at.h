@@ -50,7 +50,7 @@ static hcl__ir hcl__compute_before(hcl__ctx *ctx, hcl__ir body, void *env) {
     if (!reads.count)
         return body;
     hcl__region box = hcl__region_of(ctx, reads, NULL);
-    hcl__sym local = hcl__shaped(ctx, tensor, box.extent);
+    hcl__sym local = hcl__shaped(ctx, tensor, tensor->rank, box.extent);
     hcl__substitution with = {.fresh = true};
     hcl__ir nest = hcl__nest_over_box(ctx, move, hcl__last(move->producer), 0, &box, &with,
                                       hcl__const(ctx, 1));

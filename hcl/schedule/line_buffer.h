@@ -197,7 +197,7 @@ static hcl__sym hcl__reuse_buffer(hcl__ctx *ctx, const hcl__reuse *reuse, int le
     const char *name = hcl__format(ctx, "%s_%s", reuse->source->name,
                                    roles[hcl__min64(reuse->count - 1 - level, 2)]);
     hcl__symbol *buffer =
-        request ? hcl__shaped(ctx, request->buffer, dims)
+        request ? hcl__shaped(ctx, request->buffer, reuse->source->rank, dims)
                 : hcl__new_buffer(ctx, name, reuse->source, reuse->source->rank, dims);
     buffer->purpose =
         hcl__format(ctx,

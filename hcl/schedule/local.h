@@ -22,9 +22,10 @@ static bool hcl__allocates_origin(hcl__ir node, const void *origin) {
 }
 
 /* Gives a buffer's handle, or a tensor, the shape that lowering found for it. */
-static hcl__symbol *hcl__shaped(hcl__ctx *ctx, hcl__sym symbol, const int64_t *extents) {
+static hcl__symbol *hcl__shaped(hcl__ctx *ctx, hcl__sym symbol, int rank, const int64_t *extents) {
     hcl__symbol *shaped = hcl__derive(ctx, symbol);
     shaped->is_buffer = true;
+    shaped->rank = rank; /* hcl_reorder may have given the source more */
     for (int d = 0; d < shaped->rank; d++)
         shaped->dims[d] = extents[d];
     return shaped;
