@@ -55,8 +55,7 @@ def generator():
 
 
 @pytest.fixture(scope="module")
-def project(generator, tmp_path_factory):
-    vendor.xrt_root(tmp_path_factory.mktemp("xrt") / "root")  # skips if XRT is missing
+def project(generator):
     return vendor.built(generator, "sw_emu", "host")
 
 
@@ -203,11 +202,11 @@ def test_no_designs_name_can_make_a_name_that_the_host_uses(project):
 def noop(project, tmp_path):
     """Runs the XRT host on the real library, with a binary made for a kernel's signature."""
 
-    def run(kernel, params, **env):
+    def run(kernel, params, board=0, **env):
         (tmp_path / "made.xclbin").write_bytes(vendor.made_up_xclbin(kernel, params))
         env = {"XILINX_XRT": root, "XCL_EMULATION_MODE": "noop", **env}
         env["ASAN_OPTIONS"] = "detect_leaks=0"  # XRT's own
-        words = ["--binary", tmp_path / "made.xclbin", "--repeat", 2]
+        words = ["--binary", tmp_path / "made.xclbin", "--board", board, "--repeat", 2]
         return vendor.run_host(project / "build/xrt/host", {}, [], *words, env=env)[0]
 
     root = vendor.xrt_root(tmp_path / "xrt")
@@ -226,8 +225,8 @@ def test_the_binary_of_another_design_is_refused(project, noop):
 
 
 def test_a_missing_board_or_runtime_is_status_3(project, noop):
-    done = noop(*vendor.kernel_signature(project), XCL_EMULATION_MODE=None)
-    assert done.returncode == 3 and "cannot open board 0" in done.stderr
+    done = noop(*vendor.kernel_signature(project), board=99, XCL_EMULATION_MODE=None)
+    assert done.returncode == 3 and "cannot open board 99" in done.stderr
     done = noop(*vendor.kernel_signature(project), XILINX_XRT=None)
     assert done.returncode == 3 and "XILINX_XRT is not set" in done.stderr
 

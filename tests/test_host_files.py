@@ -124,9 +124,9 @@ def test_the_host_and_the_generator_read_each_others_files(generator, host, tmp_
     generator.succeeds("run", *words("--in", "first_"), *words("--out", "second_"))
     support.succeed(host, *words("--in", "second_"), *words("--expect", "first_"))
     for name in names:
-        first, second = (np.load(tmp_path / f"{stem}_{name}.npy") for stem in ["first", "second"])
-        assert (first.dtype, first.shape) == (second.dtype, second.shape)
-        assert first.tobytes() == second.tobytes() and len(set(first.tobytes())) > 3
+        first, second = (tmp_path / f"{stem}_{name}.npy" for stem in ["first", "second"])
+        assert first.read_bytes() == second.read_bytes()
+        assert len(set(np.load(first).tobytes())) > 3
 
 
 @pytest.mark.parametrize(

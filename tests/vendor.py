@@ -36,6 +36,8 @@ def built(generator, *targets):
     """The generator's project with these targets made; the host has warnings and sanitizers on."""
     env = {"CFLAGS": f"{STRICT} {SANITIZERS}", "LDFLAGS": SANITIZERS, "CXXFLAGS": "-O0"}
     env["HCL_AP_INCLUDE"] = support.ap_include()
+    if "host" in targets:
+        need_xrt()
     with tempfile.TemporaryDirectory() as scratch:
         project = generator.emit(scratch)
         texts = [path.read_bytes() for path in sorted(project.iterdir())]
@@ -72,20 +74,26 @@ def kernel_signature(project):
 # ---- XRT ----
 
 
+XRT_HEADERS = Path("/usr/include/xrt")
+
+
+def need_xrt():
+    """The folder of Debian's XRT library."""
+    library = next(Path("/usr/lib").glob("*/libxrt_coreutil.so"), None)
+    return library.parent if library and XRT_HEADERS.is_dir() else support.missing("libxrt-dev")
+
+
 def xrt_root(folder, library=None):
     """A folder to name as XILINX_XRT, with Debian's headers, and its library or else another."""
-    headers = Path("/usr/include/xrt")
-    real = next(Path("/usr/lib").glob("*/libxrt_coreutil.so"), None)
-    if not (real and headers.is_dir()):
-        support.missing("libxrt-dev")
     folder.mkdir(parents=True)
-    (folder / "include").symlink_to(headers)
-    (folder / "lib").symlink_to(library or real.parent)
+    (folder / "include").symlink_to(XRT_HEADERS)
+    (folder / "lib").symlink_to(library or need_xrt())
     return folder
 
 
 def xrt_double(project):
     """A folder with a library that takes XRT's place, and runs the project's kernel."""
+    need_xrt()
     source = support.ROOT / "tests" / "xrt_double.cpp"
     kernel = project / "kernel.cpp"
 
@@ -93,7 +101,7 @@ def xrt_double(project):
         path.mkdir(exist_ok=True)
         support.succeed(
             *[support.need_tool("g++"), "-std=c++17", "-shared", "-fPIC", "-ffp-contract=off"],
-            *["-isystem", support.ap_include(), "-isystem", "/usr/include/xrt"],
+            *["-isystem", support.ap_include(), "-isystem", XRT_HEADERS],
             *[f"-DKERNEL={kernel_signature(project)[0]}", "-include", kernel, source],
             *["-Wl,-soname,libxrt_coreutil.so.2", "-o", path / "libxrt_coreutil.so.2"],
         )

@@ -187,10 +187,13 @@ static void write_npy_header(const struct data_file *file) {
     if (tensor->dtype[0] != '[' && own_column(tensor->fields).kind == 'w')
         end += sprintf(end, "%zu, ", tensor->size / 8);
     end += sprintf(end, "), }");
-    end += sprintf(end, "%*s\n", (int)(63 - (12 + (end - header)) % 64), "");
+    bool is_plain = end - header < 0xff00; /* then version 1 will do, which every reader knows */
+    for (const char *c = header; *c; c++)
+        is_plain = is_plain && !(*c & 0x80);
+    end += sprintf(end, "%*s\n", (int)(63 - ((is_plain ? 10 : 12) + (end - header)) % 64), "");
     uint32_t length = (uint32_t)(end - header);
-    fwrite("\x93NUMPY\3\0", 1, 8, file->stream);
-    fwrite(&length, sizeof length, 1, file->stream);
+    fwrite(is_plain ? "\x93NUMPY\1\0" : "\x93NUMPY\3\0", 1, 8, file->stream);
+    fwrite(&length, is_plain ? 2 : 4, 1, file->stream);
     fputs(header, file->stream);
     free(header);
 }

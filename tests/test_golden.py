@@ -1,0 +1,69 @@
+"""Emitted text against the files in golden/, which tools/refresh-golden rewrites.
+
+Each piece of text is kept once. One project is there whole, but for the files that are copies of
+templates. Another platform is its difference from that project, and another design is its kernel.
+A golden file shows that text changed, not that it is right, so each design is also run.
+"""
+
+import difflib
+import os
+
+import pytest
+
+import support
+import vendor
+
+GOLDEN = support.ROOT / "tests" / "golden"
+TEMPLATES = support.ROOT / "hcl" / "emit" / "templates"
+SCALE = "tests/golden/scale.c"
+KERNELS = {
+    "edges": "generators/edges.c H=8 W=10",
+    "edges-flat": "generators/edges.c H=8 W=10 --flatten",
+    "digits": "generators/digits.c TESTS=2 SAMPLES=20 --schedule none",
+    "gemm-q16": "generators/gemm.c M=2 N=3 K=4 --scheme q16 --schedule none",
+    "tiles": "tests/golden/tiles.c",
+}
+
+
+def compare(name, text):
+    path = GOLDEN / name
+    if os.environ.get("HCL_REFRESH_GOLDEN"):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    assert text == path.read_text(), f"if this change to {name} is meant, run tools/refresh-golden"
+
+
+def emitted(folder, *args):
+    """The project's files, but for its manifest, which holds only their hashes."""
+    project = support.generator_file(SCALE).emit(folder, *args)
+    return {path.name: path.read_text() for path in sorted(project.glob("[!.]*"))}
+
+
+def test_the_whole_project(tmp_path):
+    files = emitted(tmp_path)
+    for template in TEMPLATES.glob("*.h"):
+        if template.name in files:
+            assert files.pop(template.name) == template.read_text()
+    for name, text in files.items():
+        compare(f"scale/{name}", text)
+    assert {path.name for path in (GOLDEN / "scale").iterdir()} == set(files)
+    support.generator_file(SCALE).check("sw_emu")
+
+
+@pytest.mark.parametrize("platform", vendor.PLATFORMS[1:])
+def test_another_platform(platform, tmp_path):
+    base, other = emitted(tmp_path / "base"), emitted(tmp_path / "other", "--platform", platform)
+    lines = []
+    for name in sorted(base | other):
+        old, new = (files.get(name, "").splitlines(keepends=True) for files in (base, other))
+        lines += difflib.unified_diff(old, new, f"u280/{name}", f"{platform}/{name}", n=0)
+    compare(f"scale-{platform}.diff", "".join(lines))
+    support.generator_file(SCALE).check("sw_emu", "--platform", platform)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_the_kernel_of(name):
+    path, *args = KERNELS[name].split()
+    generator = support.generator_file(path)
+    compare(f"{name}.cpp", generator.kernel(*args))
+    generator.check("sw_emu", *args)
