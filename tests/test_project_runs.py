@@ -236,3 +236,10 @@ def test_names_stay_text(design, tmp_path):
     vendor.must_make(project, "host", env=env)
     listing = support.succeed(project / "build/xrt/host", "--help").stdout
     assert all(f"input   {name}: int8[2]" in listing for name in NAMES)
+
+
+def test_a_design_may_have_no_arguments(tmp_path):
+    generator = support.design(r'HCL_STAGE(say) { HCL_PRINT("%d\n", 6 * 7); }')
+    assert generator.succeeds("run", "--mode", "sw_emu").stdout == "42\n"
+    env = {"CFLAGS": vendor.STRICT, "XILINX_XRT": vendor.xrt_root(tmp_path / "xrt")}
+    vendor.must_make(generator.emit(tmp_path / "project"), "host", env=env)

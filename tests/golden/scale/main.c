@@ -1,0 +1,44 @@
+/* Runs scale on data files; --help lists the options. Written by hcl. */
+#define _POSIX_C_SOURCE 200809L
+
+#include "scale.h"
+
+#include "command-line.h"
+
+static const struct tensor tensors[] = {
+    {.name = "gain", .role = INPUT, .type = "fixed(12,8)", .size = 2, .dtype = "'<f8'",
+     .field_count = 1, .fields = (const struct field[]){
+         {.kind = SIGNED, .bits = 12, .is_fixed = true, .fraction = 8},
+     }},
+    {.name = "A", .role = INPUT, .type = "int10", .dims = {2, 4}, .size = 2, .dtype = "'<i2'",
+     .field_count = 1, .fields = (const struct field[]){
+         {.kind = SIGNED, .bits = 10},
+     }},
+    {.name = "total", .role = IN_OUT, .type = "int130", .size = 24, .dtype = "'<u8'",
+     .field_count = 1, .fields = (const struct field[]){
+         {.kind = SIGNED, .bits = 130},
+     }},
+    {.name = "B", .role = OUTPUT, .type = "saturate(int10)", .dims = {2, 4}, .size = 2,
+     .dtype = "'<i2'",
+     .field_count = 1, .fields = (const struct field[]){
+         {.kind = SIGNED, .bits = 10, .saturates = true},
+     }},
+};
+
+static void require(int status) {
+    if (status != 0)
+        die(status, "%s", scale_error());
+}
+
+int main(int argc, char **argv) {
+    struct job job = start_job(tensors, 4, argc, argv);
+    scale_device *device;
+    require(scale_open(&device, job.binary, job.board));
+    for (unsigned i = 0; prepare_round(&job, i); i++) {
+        require(scale_run_arrays(device, job.arrays));
+        job.times[i] = scale_kernel_ms(device);
+    }
+    require(scale_close(device));
+    finish_job(&job);
+    return EXIT_SUCCESS;
+}
