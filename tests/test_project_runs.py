@@ -101,7 +101,8 @@ def test_a_warning_from_amds_streams_is_a_failure(scale, fault, warning, tmp_pat
     extra = f"static int fault = [] {{ hls::stream<int> s; {fault} return 0; }}();"
     add = f"printf '%s\\n' '#include <hls_stream.h>' '{extra}' >>kernel.cpp"
     shared = f'PRECOMPILED={support.CACHE / "projects"}/"${{2##*/}}"'
-    tools = vendor.Tools(tmp_path, actions={"make": f'{add}; exec /usr/bin/make "$1" {shared}'})
+    build = f'cp kernel.cpp kept; {add}; /usr/bin/make "$1" {shared} && mv kept kernel.cpp'
+    tools = vendor.Tools(tmp_path, actions={"make": build})
     env = {**tools.env, "HCL_CACHE": tmp_path / "cache", "HCL_AP_INCLUDE": support.ap_include()}
     scale.refuses("run", "--mode=sw_emu", "--out", "B=b.npy", env=env, words=["hang", warning])
 
