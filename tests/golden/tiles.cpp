@@ -4,21 +4,21 @@
 
 #include <cstdint>
 
-static void load_A_process(const int8_t A[8][4], int8_t A_local[2][4], bool enabled, int io) {
+static void load_A(const int8_t A[8][4], int8_t A_local[2][4], ap_uint<3> io) {
 #pragma HLS inline off
-    if (enabled) {
+    if (io < 4) {
         load_A_i0: for (int i0 = 0; i0 < 2; i0++) {
             load_A_i1: for (int i1 = 0; i1 < 4; i1++) {
 #pragma HLS pipeline II=1
 #pragma HLS loop_flatten
-                A_local[i0][i1] = A[2 * io + i0 + 2][i1];
+                A_local[i0][i1] = A[2 * io + i0][i1];
             }
         }
     }
 }
 
-static void compute_C_process(const int8_t A_local[2][4], const int8_t B_local[4][6],
-        int32_t C[8][6], int io) {
+static void compute_C(const int8_t A_local[2][4], const int8_t B_local[4][6], int32_t C[8][6],
+        ap_uint<2> io) {
 #pragma HLS inline off
     C_ii: for (int ii = 0; ii < 2; ii++) {
         C_j: for (int j = 0; j < 6; j++) {
@@ -53,24 +53,17 @@ extern "C" void tiles_kernel(const int8_t A[8][4], const int8_t B[4][6], int32_t
 #pragma HLS array_partition variable=A_local_ping complete dim=2
     int8_t A_local_pong[2][4]; // for odd iterations
 #pragma HLS array_partition variable=A_local_pong complete dim=2
-    load_A_i0: for (int i0 = 0; i0 < 2; i0++) {
-        load_A_i1: for (int i1 = 0; i1 < 4; i1++) {
-#pragma HLS pipeline II=1
-#pragma HLS loop_flatten
-            A_local_ping[i0][i1] = A[i0][i1];
-        }
-    }
-
+    load_A(A, A_local_ping, 0);
     C_io: for (int io = 0; io < 4; io++) {
 #pragma HLS pipeline off
         if ((io & 1) == 0) {
             // These calls are independent, so they overlap.
-            load_A_process(A, A_local_pong, true, io);
-            compute_C_process(A_local_ping, B_local, C, io);
+            load_A(A, A_local_pong, io + 1);
+            compute_C(A_local_ping, B_local, C, io);
         } else {
             // These calls are independent, so they overlap.
-            load_A_process(A, A_local_ping, io < 3, io);
-            compute_C_process(A_local_pong, B_local, C, io);
+            load_A(A, A_local_ping, io + 1);
+            compute_C(A_local_pong, B_local, C, io);
         }
     }
 }
