@@ -161,6 +161,7 @@ typedef struct {
 
 /* ---- Blocks ---- */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names that are being declared. */
 /* A flag shows the C compiler that the body runs, so that what it assigns counts as assigned. */
 #define HCL__ONCE(flag)                                         \
     for (bool flag = (hcl__enter_block(HCL__HERE), true); flag; \
@@ -215,6 +216,8 @@ typedef struct {
 #define HCL__AXIS_NAME(axis) HCL__TEXT(HCL__COUNTER(axis))
 #define HCL__NEXT_AXIS(axis) \
     HCL__COUNTER(axis) = hcl__named_counter(HCL__HERE, HCL__AXIS_NAME(axis))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- What the macros call ---- */
 

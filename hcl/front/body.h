@@ -73,7 +73,7 @@ static void hcl__require_results(hcl__ctx *ctx, const hcl__program *program) {
 static void hcl__finish_run(hcl_design *design) {
     hcl__ctx *ctx = &design->ctx;
     hcl__builder *builder = design->builder;
-    if (builder && hcl__innermost_macro(builder))
+    if (hcl__innermost_macro(builder))
         hcl__blame_left_macro(design, hcl__innermost_macro(builder));
     HCL__ENTER(ctx, );
     hcl__require_ended(design, builder->top);

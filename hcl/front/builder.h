@@ -160,9 +160,9 @@ static hcl__declaration *hcl__admit(hcl_design *design, hcl__sym symbol) {
     return declaration;
 }
 
-static void hcl__check_exists(hcl_design *design, hcl__sym symbol) {
+static hcl__declaration *hcl__require_declared(hcl_design *design, hcl__sym symbol) {
     hcl__ctx *ctx = &design->ctx;
-    const hcl__declaration *declaration = hcl__declaration_for(design, symbol);
+    hcl__declaration *declaration = hcl__declaration_for(design, symbol);
     if (!declaration && symbol->is_buffer)
         hcl__fail(ctx, ctx->site,
                   "'%s' is a buffer that a schedule makes" HCL__HELP
@@ -173,6 +173,12 @@ static void hcl__check_exists(hcl_design *design, hcl__sym symbol) {
                   "the axis '%s' is used outside its reduction" HCL__HELP
                   "give it to the hcl_reduce whose term uses it",
                   symbol->name);
+    return declaration;
+}
+
+static void hcl__check_exists(hcl_design *design, hcl__sym symbol) {
+    hcl__ctx *ctx = &design->ctx;
+    const hcl__declaration *declaration = hcl__require_declared(design, symbol);
     if (declaration->block->closed)
         hcl__fail(ctx, ctx->site,
                   "'%s' is used after the end of its %s, which starts at line %d" HCL__HELP

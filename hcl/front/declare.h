@@ -171,7 +171,7 @@ hcl_tensor hcl__new_variable(hcl__site site, const char *name, hcl_type type, hc
     hcl__value first = hcl__phrase_value(ctx, hcl__phrase_of(design, value));
     hcl__sym variable = hcl__declare_storage(design, name, type, 0, NULL);
     first = hcl__narrow_to(ctx, variable->format, first);
-    hcl__add_statement(design, hcl__store(ctx, variable, NULL, first.node));
+    hcl__add_statement(design, hcl__node_of(ctx, HCL__STORE, variable, 1, &first.node));
     return (hcl_tensor){hcl__handle_to(design, variable)};
 }
 

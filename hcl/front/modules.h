@@ -93,7 +93,8 @@ static void hcl__add_declared(hcl__ctx *ctx, hcl__function *function, hcl__signa
         } else if (!parameter->rank) {
             parameter = hcl__parameter_like(ctx, parameter, function->symbol, HCL__VALUE_SYMBOL);
             HCL__APPEND(ctx, body, hcl__allocate(ctx, use.symbol));
-            HCL__APPEND(ctx, body, hcl__store(ctx, use.symbol, NULL, hcl__var(ctx, parameter)));
+            hcl__ir given = hcl__var(ctx, parameter);
+            HCL__APPEND(ctx, body, hcl__node_of(ctx, HCL__STORE, use.symbol, 1, &given));
         }
         HCL__APPEND(ctx, signature->declared, use);
         HCL__APPEND(ctx, function->params, parameter);

@@ -42,9 +42,7 @@ void hcl__quantize(hcl__site site, hcl_tensor tensor, hcl_type type) {
                   "hcl_quantize stands outside any HCL_SCHEME" HCL__HELP
                   "put it in HCL_SCHEME(name) {...}, and choose that with --scheme name");
     hcl__check_given_type(design, type);
-    const hcl__declaration *declaration = hcl__declaration_for(design, symbol);
-    if (!declaration)
-        hcl__check_exists(design, symbol);
+    const hcl__declaration *declaration = hcl__require_declared(design, symbol);
     hcl__scheme *scheme = design->builder->scheme;
     hcl__override *override =
         HCL__RECORD(ctx, &scheme->by_declaration, declaration->key, hcl__override);

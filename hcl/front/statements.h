@@ -114,7 +114,7 @@ void hcl__add_yield(hcl__site site, hcl_expr value) {
                   "an HCL_YIELD in a loop may not give an element of '%s' exactly once" HCL__HELP
                   "keep the result in an HCL_VAR, and yield that after the loop",
                   tensor->name);
-    hcl__ir at[HCL_MAX_RANK];
+    hcl__ir at[HCL_MAX_RANK] = {0};
     HCL__EACH(d, compute->symbols)
         at[d] = hcl__var(ctx, compute->symbols.at[d]);
     hcl__value element = hcl__phrase_value(ctx, hcl__phrase_of(design, value));
