@@ -125,7 +125,7 @@ static void hcl__collect_uses(hcl__ctx *ctx, hcl__ir node, hcl__map *places, hcl
             HCL__APPEND(ctx, *uses, (hcl__use){symbol, 0});
             *place = uses->count;
         }
-        if (*place > 0)
+        if (*place > 0 && uses->at)
             uses->at[*place - 1].access |= hcl__own_access(node);
     }
     for (int i = 0; i < node->count; i++)

@@ -8,6 +8,7 @@
 #include "../analysis/dependence.h"
 #include "../schedule/dataflow.h"
 #include "../schedule/fuse.h"
+#include "../schedule/joined.h"
 #include "../schedule/loosen.h"
 #include "../schedule/team.h"
 #include "lowering.h"
