@@ -1,6 +1,7 @@
 """A tensor starts as zero, and is cleared only where that can be seen."""
 
 import pytest
+
 import support
 
 # Each case works on T, which is 6 by 10, and may add to B. `sim` fills what is not cleared with
@@ -53,7 +54,8 @@ CASES = NEEDLESS | NEEDED
 
 def generator():
     stages = "\n".join(
-        f"if (CASE == {n}) {{ HCL_STAGE(work) {{ {body} }} if (SPLIT) {{ hcl_split(work, \"x\", 4); }} }}"
+        f"if (CASE == {n}) {{ HCL_STAGE(work) {{ {body} }}"
+        ' if (SPLIT) { hcl_split(work, "x", 4); } }'
         for n, body in enumerate(CASES.values())
     )
     return support.design(f"""

@@ -87,7 +87,9 @@ def test_gcc_and_clang_build_generators_that_emit_the_same_bytes(tmp_path):
         support.succeed(*build, "-xc", "-c", "-", "-o", folder / "hcl.o", input=support.PRELUDE)
         for source in sorted((ROOT / "generators").glob("*.c")):
             program = folder / source.stem
-            support.succeed(*build, "-DHCL_PREBUILT", source, folder / "hcl.o", "-lm", "-o", program)
+            support.succeed(
+                *build, "-DHCL_PREBUILT", source, folder / "hcl.o", "-lm", "-o", program
+            )
             schedule = [] if source.stem == "edges" else ["--schedule", "none"]
             sizes = ["H=16", "W=16"] if source.stem == "bayer" else []
             support.succeed(program, *schedule, *sizes, cwd=folder)

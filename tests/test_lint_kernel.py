@@ -1,4 +1,4 @@
-"""The kernel linter accepts a sound kernel, and catches each kind of mistake that is put into it."""
+"""The kernel linter accepts a sound kernel, and catches each kind of mistake put into it."""
 
 import sys
 

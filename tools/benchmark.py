@@ -85,7 +85,9 @@ def edges(bench: Bench) -> Iterator[Row]:
     usual, large = bench.emit("./edges"), bench.emit("./edges", "H=4320", "W=7680")
     yield Row("edges emit", usual, "ms", 10)
     yield Row("edges emit at 8K, against the default size", large / usual, "x", 2)
-    yield Row("edges, 1080p through sim", bench.median("./edges", "run", "H=1080", "W=1920"), "s", 5)
+    yield Row(
+        "edges, 1080p through sim", bench.median("./edges", "run", "H=1080", "W=1920"), "s", 5
+    )
 
 
 def chains(bench: Bench) -> Iterator[Row]:

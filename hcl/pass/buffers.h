@@ -44,15 +44,18 @@ static hcl__buffer_requests hcl__sort_buffer_requests(hcl__ctx *ctx, hcl__reques
     return all;
 }
 
-static void hcl__add_buffer(hcl__ctx *ctx, hcl__draft *draft, const hcl__buffer_requests *all, hcl__request *request) {
+static void hcl__add_buffer(hcl__ctx *ctx, hcl__draft *draft, const hcl__buffer_requests *all,
+                            hcl__request *request) {
     const hcl__requests *group = hcl__get(&all->groups, request->buffer);
     if (!group)
-        hcl__apply_buffer_at(ctx, draft, request, !hcl__get(&all->waiting, request->buffer->computed_by));
+        hcl__apply_buffer_at(ctx, draft, request,
+                             !hcl__get(&all->waiting, request->buffer->computed_by));
     else if (group->at[0] == request)
         hcl__apply_reuse(ctx, draft, *group, hcl__get(&all->moves, request->stage));
 }
 
-static hcl__program hcl__add_buffers(hcl__ctx *ctx, hcl__program program, const hcl__lowering *lowering) {
+static hcl__program hcl__add_buffers(hcl__ctx *ctx, hcl__program program,
+                                     const hcl__lowering *lowering) {
     bool any = false;
     HCL__EACH(i, lowering->requests)
         any |= lowering->requests.at[i]->buffer != NULL;

@@ -51,10 +51,12 @@ static bool hcl__acts_on_copy(const hcl__request *request) {
 }
 
 static bool hcl__renames_loop_of(const hcl__request *request, hcl__requests buffers) {
-    bool renames = request->kind == HCL__ASK_SPLIT || request->kind == HCL__ASK_TILE || request->kind == HCL__ASK_FUSE;
+    bool renames = request->kind == HCL__ASK_SPLIT || request->kind == HCL__ASK_TILE ||
+                   request->kind == HCL__ASK_FUSE;
     for (int i = 0; renames && i < buffers.count; i++)
         HCL__EACH(j, request->loops)
-            if (buffers.at[i]->loops.count && !strcmp(buffers.at[i]->loops.at[0], request->loops.at[j]))
+            if (buffers.at[i]->loops.count &&
+                !strcmp(buffers.at[i]->loops.at[0], request->loops.at[j]))
                 return true;
     return false;
 }
@@ -65,12 +67,14 @@ static hcl__map hcl__requests_after_buffers(hcl__ctx *ctx, hcl__requests request
     hcl__map waiting = {0}, buffers = {0}; /* the first holds those requests and their stages */
     HCL__EACH(i, requests) {
         hcl__request *request = requests.at[i];
-        hcl__requests *made = request->stage ? HCL__RECORD(ctx, &buffers, request->stage, hcl__requests) : NULL;
+        hcl__requests *made =
+            request->stage ? HCL__RECORD(ctx, &buffers, request->stage, hcl__requests) : NULL;
         if (made && request->buffer)
             HCL__APPEND(ctx, *made, request);
         if (!made || !hcl__primitive_for(request->kind))
             continue;
-        if (hcl__acts_on_copy(request) || hcl__get(&waiting, request->stage) || hcl__renames_loop_of(request, *made)) {
+        if (hcl__acts_on_copy(request) || hcl__get(&waiting, request->stage) ||
+            hcl__renames_loop_of(request, *made)) {
             hcl__put(ctx, &waiting, request, request);
             hcl__put(ctx, &waiting, request->stage, request);
         }

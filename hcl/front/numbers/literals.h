@@ -45,8 +45,7 @@ static int64_t hcl__literal_exponent(const char **text, int base) {
 }
 
 /* The point goes into the exponent, because strtod looks for the locale's. */
-static hcl__value hcl__real_token(hcl__ctx *ctx, const char *token, const char *digits,
-                                    int base) {
+static hcl__value hcl__real_token(hcl__ctx *ctx, const char *token, const char *digits, int base) {
     int whole = (int)hcl__digit_span(digits, base);
     const char *fraction = digits + whole + (digits[whole] == '.');
     int places = (int)hcl__digit_span(fraction, base);
