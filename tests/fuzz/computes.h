@@ -179,16 +179,17 @@ static Tensor *add_stencil(Tensor *source) {
     Stencil s = random_stencil(source);
     bool listed = element_count(s.taps) == 1 || chance(30), pools = chance(20);
     const char *table = listed || pools ? NULL : new_table(s.taps);
-    Stage *stage = open_compute(element_type(), s.result, NULL);
+    bool in_floats = table && chance(30);
+    Stage *stage = open_compute(in_floats ? "hcl_float(32)" : element_type(), s.result, NULL);
     note_window(stage, &s);
     if (listed)
         return close_compute(stage, listed_taps(&s));
-    const char *axes = note_tap_loops(stage, &s, is_float(source) ? ORDERED_VALUE : EXACT_SUM);
+    stage->sums_exactly = in_floats && chance(50);
+    bool rounds = in_floats ? !stage->sums_exactly : is_float(source);
+    const char *axes = note_tap_loops(stage, &s, rounds ? ORDERED_VALUE : EXACT_SUM);
     const char *term = pools ? stencil_tap(&s, NULL) : weighted_tap(&s, table);
-    if (!pools && chance(15)) {
-        term = FORMAT("cast(hcl_float(32), cast(hcl_int(12), %s))", term);
-        stage->sums_exactly = true;
-    }
+    if (in_floats) /* terms of like size, so that the order of a sum that rounds shows */
+        term = FORMAT("(cast(hcl_float(32), cast(hcl_int(12), %s)) / %d)", term, rounds ? 7 : 8);
     return close_compute(stage, FORMAT("%s(%s, %s)", pools ? "reduce_max" : "sum", axes, term));
 }
 

@@ -29,9 +29,8 @@ static const char *neighbour(Shape shape, const int *reach) {
 }
 
 /* In place, from neighbours in any direction, so that some orders of its loops are legal. */
-static Tensor *add_recurrence(Tensor *source) {
+static Tensor *update_in_place(Tensor *target, Tensor *source) {
     Shape shape = source->shape;
-    Tensor *target = chance(50) ? source : new_input(number_type(), shape);
     Stage *stage = open_stage();
     hcl__strings axes = {0};
     int reach[MAX_RANK] = {0};
@@ -59,6 +58,17 @@ static Tensor *add_recurrence(Tensor *source) {
     }
     close_blocks(2 + guarded);
     return target;
+}
+
+static Tensor *add_recurrence(Tensor *source) {
+    return update_in_place(chance(50) ? source : new_input(number_type(), source->shape), source);
+}
+
+/* A stage is read only after its own input has changed, so it cannot be computed late. */
+static Tensor *add_snapshot(Tensor *source) {
+    Tensor *before = add_pointwise(source);
+    update_in_place(source, source);
+    return add_join(before);
 }
 
 /* A stencil that adds straight into its result. */
