@@ -80,6 +80,14 @@ static const char *hcl__hexadecimal(hcl__ctx *ctx, hcl__int value) {
     return text.chars;
 }
 
+static const char hcl__no_contraction[] =
+    "\n// Floats round after every operation: no multiply may be fused with an add.\n"
+    "#ifdef __clang__\n"
+    "#pragma STDC FP_CONTRACT OFF\n"
+    "#else\n"
+    "#pragma GCC optimize(\"fp-contract=off\")\n"
+    "#endif\n";
+
 /* What is not finite is named by a macro of <math.h>, whose type is float. */
 static hcl__code hcl__real_literal(hcl__ctx *ctx, double value, int bits) {
     if (isfinite(value))

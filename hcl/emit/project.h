@@ -4,6 +4,7 @@
 
 #include "host.h"
 #include "main.h"
+#include "opencl/kernels.h"
 #include "vitis/kernel.h"
 #include "vitis/scripts.h"
 

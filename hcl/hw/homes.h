@@ -38,6 +38,12 @@ static bool hcl__has_a_bank_per_element(const hcl__memory *memory, hcl__sym tens
     return true;
 }
 
+static bool hcl__is_built_of_registers(hcl__ir alloc) {
+    const hcl__memory *memory = alloc->as.memory;
+    return memory->storage ? memory->storage == HCL_REGISTERS
+                           : hcl__has_a_bank_per_element(memory, alloc->symbol);
+}
+
 typedef enum { HCL__IN_REGISTERS, HCL__IN_RAM, HCL__OFF_CHIP } hcl__medium;
 
 static hcl__medium hcl__medium_of(hcl__home home) {

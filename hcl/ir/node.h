@@ -158,6 +158,7 @@ typedef struct {
         int64_t banks;
     } dims[HCL_MAX_RANK];
     hcl_storage_kind storage;
+    bool is_off_chip;  /* a scratch buffer, which the host allocates */
     int64_t depth;     /* of a channel */
     bool depth_stated; /* by the user, at `site` */
     hcl__site site;

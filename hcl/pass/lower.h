@@ -9,6 +9,7 @@
 #include "flatten.h"
 #include "intervals.h"
 #include "invariants.h"
+#include "kernels.h"
 #include "layouts.h"
 #include "legalise.h"
 #include "loops.h"
@@ -61,6 +62,7 @@ static const struct {
     {"narrow", hcl__narrow_program},
     {"ports", hcl__assign_ports},
     {"outline", hcl__outline_processes},
+    {"kernels", hcl__divide_into_kernels},
     {"flatten", hcl__flatten_arrays},
     {"legalise", hcl__legalise},
 };

@@ -162,14 +162,6 @@ static void hcl__vitis_definitions(hcl__vitis *v, const hcl__program *program,
 
 /* ---- The file ---- */
 
-static const char hcl__no_contraction[] =
-    "\n// Floats round after every operation: no multiply may be fused with an add.\n"
-    "#ifdef __clang__\n"
-    "#pragma STDC FP_CONTRACT OFF\n"
-    "#else\n"
-    "#pragma GCC optimize(\"fp-contract=off\")\n"
-    "#endif\n";
-
 static void hcl__write_vitis_includes(hcl__vitis *v, hcl__text *text) {
     static const struct {
         unsigned use;
