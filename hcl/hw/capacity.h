@@ -21,7 +21,8 @@ static void hcl__add_footprint(hcl__footprint *sum, hcl__ir node, hcl_storage_ki
     for (int i = 0; i < node->count; i++)
         if (hcl__is_statement(node->kids[i]))
             hcl__add_footprint(sum, node->kids[i], storage);
-    if (node->op != HCL__ALLOC || node->as.memory->is_off_chip || (storage && node->as.memory->storage != storage))
+    if (node->op != HCL__ALLOC || node->as.memory->is_off_chip ||
+        (storage && node->as.memory->storage != storage))
         return;
     hcl__sym symbol = node->symbol;
     bool is_channel = symbol->kind == HCL__CHANNEL_SYMBOL;

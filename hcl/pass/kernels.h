@@ -5,8 +5,8 @@
  * of its statements is the call of a kernel, or a DATAFLOW of channels and such calls. A kernel is
  * an outlined function, and no other function holds a process or names a channel.
  *
- * A tensor that several kernels use becomes a scratch buffer. If it was meant to be on chip, each of
- * them works on a copy there. */
+ * A tensor that several kernels use becomes a scratch buffer. If it was meant to be on chip, each
+ * of them works on a copy there. */
 #ifndef HCL__PASS_KERNELS_H
 #define HCL__PASS_KERNELS_H
 
@@ -53,7 +53,8 @@ static hcl__ir hcl__share_by_scratch(hcl__ctx *ctx, hcl__nodes processes, hcl__i
                                      const hcl__symbol_users *usage) {
     hcl__sym tensor = alloc->symbol;
     hcl__memory global = {.is_off_chip = true};
-    if (tensor->rank && !tensor->is_buffer && !alloc->as.memory->storage && hcl__all_banks(alloc) == 1)
+    if (tensor->rank && !tensor->is_buffer && !alloc->as.memory->storage &&
+        hcl__all_banks(alloc) == 1)
         return hcl__allocate_as(ctx, tensor, global);
     hcl__sym saved = hcl__new_buffer(ctx, hcl__format(ctx, "%s_saved", tensor->name), tensor,
                                      tensor->rank, tensor->dims);

@@ -32,7 +32,8 @@ static int64_t hcl__safe_length(hcl__ctx *ctx, hcl__nodes nest, hcl__sym array) 
         HCL__EACH(i, all)
             for (int j = 0; j < all.count && least > 1; j++)
                 if (hcl__accesses_conflict(all.at[i].node, all.at[j].node, false))
-                    least = hcl__min64(least, hcl__distance_at(ctx, nest, level, all.at[i], all.at[j]));
+                    least =
+                        hcl__min64(least, hcl__distance_at(ctx, nest, level, all.at[i], all.at[j]));
     return least;
 }
 
@@ -49,7 +50,8 @@ static void hcl__ivdep_pragmas(hcl__c_file *f, hcl__nodes nest) {
         int64_t length = hcl__safe_length(ctx, nest, array);
         if (length > 1)
             hcl__source_line(&f->source, "#pragma ivdep%s array(%s)",
-                             length < INT64_MAX ? hcl__format(ctx, " safelen(%" PRId64 ")", length) : "",
+                             length < INT64_MAX ? hcl__format(ctx, " safelen(%" PRId64 ")", length)
+                                                : "",
                              hcl__identifier_of(&f->source, array));
     }
 }

@@ -223,7 +223,8 @@ static hcl__c_value hcl__c_to_float(hcl__c_file *f, hcl__ir node) {
                            hcl__format(f->ctx, "%s, %d", a, fraction));
     }
     hcl__c_value real = hcl__c_convert(f, hcl__c_as(f, node->kids[0], type), node->type);
-    const char *scale = hcl__format(f->ctx, "0x1p-%d%s", fraction, node->type.bits == 32 ? "f" : "");
+    const char *scale =
+        hcl__format(f->ctx, "0x1p-%d%s", fraction, node->type.bits == 32 ? "f" : "");
     if (fraction)
         real.code = hcl__infix_code(f->ctx, real.code, HCL__MUL, "*", hcl__atom(scale));
     return real;
@@ -237,9 +238,9 @@ static hcl__c_value hcl__c_to_int(hcl__c_file *f, hcl__ir node) {
     hcl__ir real = node->kids[0];
     hcl__type type = hcl__container_of(node->type);
     type.bits = (int)hcl__max64(type.bits, 64);
-    const char *arguments = hcl__format(f->ctx, "%s, %d, ROUND_%s, %d",
-                                        hcl__c_text(f, real, real->type), node->as.conversion.fraction,
-                                        modes[node->as.conversion.rounding], node->type.bits);
+    const char *arguments = hcl__format(
+        f->ctx, "%s, %d, ROUND_%s, %d", hcl__c_text(f, real, real->type),
+        node->as.conversion.fraction, modes[node->as.conversion.rounding], node->type.bits);
     return hcl__c_call(f, type, hcl__c_piece(f, "round", type, real->type), arguments);
 }
 
@@ -295,8 +296,8 @@ static hcl__c_value hcl__c_module_call(hcl__c_file *f, hcl__ir call) {
 static hcl__c_value hcl__c_operation(hcl__c_file *f, hcl__ir node, hcl__type wanted) {
     hcl__op_class accepts = hcl__ops[node->op].accepts;
     if (accepts >= HCL__ON_OTHER)
-        hcl__internal_error(f->ctx, hcl__format(f->ctx, "'%s' reached the C printer",
-                                                hcl__ops[node->op].spelling));
+        hcl__internal_error(
+            f->ctx, hcl__format(f->ctx, "'%s' reached the C printer", hcl__ops[node->op].spelling));
     if (accepts == HCL__ON_TRUTHS)
         return (hcl__c_value){hcl__c_logic(f, node), hcl__c_int};
     if (accepts == HCL__ON_COMPARES)
@@ -321,7 +322,8 @@ static hcl__c_value hcl__c_of(hcl__c_file *f, hcl__ir node, hcl__type wanted) {
     case HCL__CONST: return hcl__c_literal(f, node->range.lo, wanted, false);
     case HCL__REAL:
         hcl__c_type(f, node->type);
-        return (hcl__c_value){hcl__real_literal(f->ctx, node->as.real, node->type.bits), node->type};
+        return (hcl__c_value){hcl__real_literal(f->ctx, node->as.real, node->type.bits),
+                              node->type};
     case HCL__VAR: return hcl__c_atom(hcl__identifier_of(&f->source, node->symbol), node->type);
     case HCL__LOAD: return (hcl__c_value){hcl__c_element(f, node), node->type};
     case HCL__POP:

@@ -1,5 +1,5 @@
-/* hcl/emit/c/file.h - a file of C99 or OpenCL C: its tables, its modules and, in C99, a function for
- * each program. emit/opencl/kernels.h adds a program to an OpenCL file.
+/* hcl/emit/c/file.h - a file of C99 or OpenCL C: its tables, its modules and, in C99, a function
+ * for each program. emit/opencl/kernels.h adds a program to an OpenCL file.
  *
  * Requires fully lowered programs. Every global name has a suffix, so none is a library's. */
 #ifndef HCL__EMIT_C_FILE_H
@@ -37,8 +37,8 @@ static const char *hcl__c_wide_entry(hcl__source *s, hcl__ir constant) {
 static void hcl__c_table(hcl__c_file *f, hcl__ir alloc) {
     hcl__sym table = alloc->symbol;
     const char *declarator = hcl__c_declarator(f, table, "_table");
-    const char *declaration = hcl__format(f->ctx, "%s %s%s", f->dialect->table_qualifier, declarator,
-                                          hcl__c_memory_attributes(f, alloc));
+    const char *declaration = hcl__format(f->ctx, "%s %s%s", f->dialect->table_qualifier,
+                                          declarator, hcl__c_memory_attributes(f, alloc));
     f->entry_type = table->type;
     hcl__source_table(&f->source, table, declaration, hcl__format_remark(f->ctx, table),
                       hcl__is_wide(table->type) ? hcl__c_wide_entry : hcl__c_entry);
@@ -70,8 +70,8 @@ static const char *hcl__c_parameter(hcl__c_file *f, hcl__sym param, bool of_kern
         name = hcl__format(ctx, "*%s%s", of_kernel ? "restrict " : "", name);
     else
         name = hcl__format(ctx, "%s%s", name, hcl__bracketed(ctx, param->dims, param->rank));
-    return hcl__format(ctx, "%s%s%s %s%s", space ? space : "", role.is_written ? "" : "const ", type,
-                       name, hcl__unused_mark(role.users));
+    return hcl__format(ctx, "%s%s%s %s%s", space ? space : "", role.is_written ? "" : "const ",
+                       type, name, hcl__unused_mark(role.users));
 }
 
 /* The channels among a kernel's parameters have their global identifiers already. */
@@ -94,7 +94,8 @@ static void hcl__c_function(hcl__c_file *f, const hcl__function *function, const
     if (kernel_attributes)
         hcl__source_line(s, "__attribute__((%s))", kernel_attributes);
     hcl__source_line(s, "%s %s %s(%s) {", kernel_attributes ? "kernel" : "static",
-                     hcl__c_type(f, symbol->type), identifier, params.length ? params.chars : "void");
+                     hcl__c_type(f, symbol->type), identifier,
+                     params.length ? params.chars : "void");
     s->depth++;
     hcl__source_statement(s, function->body);
     if (symbol->type.kind != HCL__VOID && !hcl__ends_in_return(function->body))
@@ -122,7 +123,7 @@ static void hcl__c_definitions(hcl__c_file *f, const hcl__program *program) {
  * each port, even of one that is a value. A failed assertion calls assertion_failed(message), which
  * the including file defines, and which must not return. Arrays are on the stack. */
 static inline const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *program,
-                                       const char *name) {
+                                              const char *name) {
     hcl__ctx *ctx = f->ctx;
     hcl__source *s = &f->source;
     const hcl__function *top = hcl__top(program);

@@ -86,7 +86,10 @@ static hcl__type hcl__read_short_type(const char **text) {
     char letter = (*text)[1], *end;
     int bits = (int)strtol(*text + 2, &end, 10);
     *text = end;
-    return hcl__scalar_type(letter == 'f' ? HCL__FLOAT : letter == 'u' ? HCL__UINT : HCL__INT, bits);
+    return hcl__scalar_type(letter == 'f'   ? HCL__FLOAT
+                            : letter == 'u' ? HCL__UINT
+                                            : HCL__INT,
+                            bits);
 }
 
 static void hcl__add_called_pieces(hcl__c_file *f, const char *text) {
@@ -105,8 +108,9 @@ static void hcl__add_called_pieces(hcl__c_file *f, const char *text) {
 /* Adds the piece if it is new, and returns its identifier. `s` is void for a piece of one type. */
 static const char *hcl__c_piece(hcl__c_file *f, const char *name, hcl__type t, hcl__type s) {
     hcl__ctx *ctx = f->ctx;
-    const char *identifier = hcl__format(ctx, "hcl_%s_%s%s%s", name, hcl__short_type_name(ctx, t),
-                                         s.bits ? "_" : "", s.bits ? hcl__short_type_name(ctx, s) : "");
+    const char *identifier =
+        hcl__format(ctx, "hcl_%s_%s%s%s", name, hcl__short_type_name(ctx, t), s.bits ? "_" : "",
+                    s.bits ? hcl__short_type_name(ctx, s) : "");
     if (hcl__get(&f->pieces, identifier))
         return identifier;
     hcl__put(ctx, &f->pieces, identifier, identifier);

@@ -33,10 +33,10 @@ static void hcl__c_print_wide(hcl__c_file *f, hcl__print_conversion how, hcl__ir
     hcl__type type = hcl__exact_c_type(value);
     type.bits = (int)hcl__max64(type.bits, 128);
     const char *text = hcl__c_text(f, value, type);
-    hcl__c_debug_line(f, hcl__format(ctx, "%s(%s, %s, %s, %d, %d, '%c');",
-                                     hcl__c_helper(f, "print", type), text,
-                                     hcl__flag_among(ctx, how, "+ #"), hcl__flag_among(ctx, how, "-0"),
-                                     how.width, how.precision, how.letter));
+    hcl__c_debug_line(
+        f, hcl__format(ctx, "%s(%s, %s, %s, %d, %d, '%c');", hcl__c_helper(f, "print", type), text,
+                       hcl__flag_among(ctx, how, "+ #"), hcl__flag_among(ctx, how, "-0"), how.width,
+                       how.precision, how.letter));
 }
 
 static void hcl__c_print_value(hcl__c_file *f, hcl__printf_call *call, hcl__print_conversion how,
@@ -44,8 +44,9 @@ static void hcl__c_print_value(hcl__c_file *f, hcl__printf_call *call, hcl__prin
     hcl__ctx *ctx = f->ctx;
     hcl__type type = hcl__scalar_type(strchr("dic", how.letter) ? HCL__INT : HCL__UINT, 32);
     if (value->type.kind == HCL__FLOAT || hcl__fits(value->range, type)) {
-        hcl__add_conversion(ctx, call, how, "",
-                            hcl__c_text(f, value, hcl__is_integer(value->type) ? type : value->type));
+        hcl__add_conversion(
+            ctx, call, how, "",
+            hcl__c_text(f, value, hcl__is_integer(value->type) ? type : value->type));
         return;
     }
     type.bits = 64;

@@ -13,13 +13,13 @@
 #include "../source.h"
 
 typedef struct {
-    const char *integers[2][4];   /* signed, then unsigned, by size */
-    const char *long_suffix;      /* of a 64-bit literal */
-    const char *float_suffix;     /* of a function of <math.h> */
-    const char *table_qualifier;  /* of a constant table */
-    const char *unroll;           /* what stands before a loop to unroll it */
-    const char *read, *write;     /* a channel */
-    bool moves_words_by_address;  /* to and from those two */
+    const char *integers[2][4];  /* signed, then unsigned, by size */
+    const char *long_suffix;     /* of a 64-bit literal */
+    const char *float_suffix;    /* of a function of <math.h> */
+    const char *table_qualifier; /* of a constant table */
+    const char *unroll;          /* what stands before a loop to unroll it */
+    const char *read, *write;    /* a channel */
+    bool moves_words_by_address; /* to and from those two */
 } hcl__c_dialect;
 
 #define HCL__OPENCL_TYPES \
@@ -70,7 +70,8 @@ static const char hcl__c_words[] =
 
 /* The library's names start with hcl_, and OpenCL's macros with cl_. */
 static const char *hcl__c_declare(hcl__c_file *f, hcl__sym symbol, const char *suffix) {
-    const char *stem = hcl__format(f->ctx, "%s%s", hcl__identifier_stem(f->ctx, symbol->name), suffix);
+    const char *stem =
+        hcl__format(f->ctx, "%s%s", hcl__identifier_stem(f->ctx, symbol->name), suffix);
     bool is_taken = !strncmp(stem, "hcl_", 4) || !strncmp(stem, "cl_", 3);
     const char *identifier = hcl__claim_name(
         &f->source.names, hcl__format(f->ctx, "%s%s", is_taken ? "my_" : "", symbol->name), suffix);

@@ -60,9 +60,9 @@ static void hcl__c_store(hcl__c_file *f, hcl__ir store) {
     const char *sign = hcl__ops[code.outermost].spelling;
     const char *start = hcl__format(f->ctx, "%s %s ", target, sign);
     hcl__ir operation = value->op == HCL__CAST ? value->kids[0] : value;
-    if (operation->op == code.outermost && operation->count == 2 && !(store->traits & HCL__SPEAKS) &&
-        hcl__ops[operation->op].accepts <= HCL__ON_INTEGERS && operation->kids[0]->op == HCL__LOAD &&
-        !strncmp(code.text, start, strlen(start)))
+    if (operation->op == code.outermost && operation->count == 2 &&
+        !(store->traits & HCL__SPEAKS) && hcl__ops[operation->op].accepts <= HCL__ON_INTEGERS &&
+        operation->kids[0]->op == HCL__LOAD && !strncmp(code.text, start, strlen(start)))
         hcl__source_line(&f->source, "%s %s= %s;", target, sign, code.text + strlen(start));
     else
         hcl__source_line(&f->source, "%s = %s;", target, code.text);
@@ -98,7 +98,8 @@ static void hcl__c_simple_statement(hcl__source *s, hcl__ir node) {
     }
     case HCL__RETURN:
         hcl__source_line(s, "return%s%s;", node->count ? " " : "",
-                         node->count ? hcl__c_text(f, node->kids[0], f->function->symbol->type) : "");
+                         node->count ? hcl__c_text(f, node->kids[0], f->function->symbol->type)
+                                     : "");
         break;
     default: hcl__source_line(s, "%s;", hcl__c_text(f, node, node->type));
     }

@@ -30,8 +30,8 @@ static hcl__c_value hcl__c_convert(hcl__c_file *f, hcl__c_value a, hcl__type to)
         return hcl__c_call(f, to, hcl__c_piece(f, "cast", to, a.type), a.code.text);
     }
     if (hcl__is_wide(a.type)) {
-        const char *low = hcl__format(ctx, a.code.outermost == HCL__VAR ? "%s.word[0]" : "(%s).word[0]",
-                                      a.code.text);
+        const char *low = hcl__format(
+            ctx, a.code.outermost == HCL__VAR ? "%s.word[0]" : "(%s).word[0]", a.code.text);
         return hcl__c_convert(f, hcl__c_atom(low, hcl__c_word), to);
     }
     const char *operand = hcl__operand_text(ctx, HCL__NEG, a.code, false);
@@ -42,8 +42,9 @@ static hcl__c_value hcl__c_convert(hcl__c_file *f, hcl__c_value a, hcl__type to)
  */
 static const char *hcl__c_integer(hcl__c_file *f, hcl__int value, hcl__type type, bool as_bits) {
     hcl__ctx *ctx = f->ctx;
-    const char *suffix = hcl__format(ctx, "%s%s", type.kind == HCL__UINT && type.bits >= 32 ? "u" : "",
-                                     type.bits == 64 ? f->dialect->long_suffix : "");
+    const char *suffix =
+        hcl__format(ctx, "%s%s", type.kind == HCL__UINT && type.bits >= 32 ? "u" : "",
+                    type.bits == 64 ? f->dialect->long_suffix : "");
     if (hcl__int_is(value, type.bits == 64 ? INT64_MIN : INT32_MIN))
         return hcl__format(ctx, "(%s%s - 1)", hcl__hexadecimal(ctx, hcl__int_plus(ctx, value, 1)),
                            suffix);
@@ -62,8 +63,9 @@ static const char *hcl__c_words_of(hcl__c_file *f, hcl__int value, hcl__type typ
         count--;
     hcl__text list = {0};
     for (int i = 0; i < count; i++)
-        hcl__write_item(f->ctx, &list, ", ",
-                        hcl__c_integer(f, hcl__int_of_unsigned(f->ctx, words[i]), hcl__c_word, true));
+        hcl__write_item(
+            f->ctx, &list, ", ",
+            hcl__c_integer(f, hcl__int_of_unsigned(f->ctx, words[i]), hcl__c_word, true));
     return hcl__format(f->ctx, "{{%s}}", list.chars);
 }
 

@@ -1,4 +1,5 @@
-/* hcl/emit/opencl/kernels.h - the channels and kernels of a program, in Intel's or AMD's OpenCL C. */
+/* hcl/emit/opencl/kernels.h - the channels and kernels of a program, in Intel's or AMD's OpenCL C.
+ */
 #ifndef HCL__EMIT_OPENCL_KERNELS_H
 #define HCL__EMIT_OPENCL_KERNELS_H
 
@@ -14,7 +15,8 @@ static const char *hcl__claim_pipe_name(hcl__c_file *f, hcl__sym channel) {
             hcl__write(f->ctx, &stem, "%c", hcl__is_capital(*c) ? *c - 'A' + 'a' : *c);
     const char *suffix = "pipe";
     for (int number = 1;
-         hcl__get(&f->source.names.taken, hcl__format(f->ctx, "%s%s", stem.chars, suffix)); number++)
+         hcl__get(&f->source.names.taken, hcl__format(f->ctx, "%s%s", stem.chars, suffix));
+         number++)
         suffix = hcl__format(f->ctx, "pipe%d", number);
     const char *identifier = hcl__claim_name(&f->source.names, stem.chars, suffix);
     hcl__put(f->ctx, &f->source.identifiers, channel, identifier);

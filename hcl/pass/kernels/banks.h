@@ -1,7 +1,8 @@
-/* hcl/pass/kernels/banks.h - lays out partitioned arrays for Intel's compiler, which divides only the
- * last dimension, cyclically and by a power of two.
+/* hcl/pass/kernels/banks.h - lays out partitioned arrays for Intel's compiler, which divides only
+ * the last dimension, cyclically and by a power of two.
  *
- *     lines[3][1024], complete in 0; lines[r][x]    =>    lines[1024][4], complete in 1; lines[x][r]
+ *     lines[3][1024], complete in 0; lines[r][x]    =>    lines[1024][4], complete in 1;
+ * lines[x][r]
  *
  * An array that a module is given must keep its shape, and loses its partition with a notice. */
 #ifndef HCL__PASS_KERNELS_BANKS_H

@@ -23,7 +23,7 @@ static double hcl__most_pushes(hcl__ctx *ctx, hcl__ir node, hcl__sym channel) {
 }
 
 static hcl__sym hcl__stream_counter(hcl__ctx *ctx, hcl__sym words, const char *role,
-                                   hcl__nodes *block) {
+                                    hcl__nodes *block) {
     hcl__symbol *counter =
         hcl__new_symbol(ctx, HCL__TENSOR_SYMBOL, hcl__format(ctx, "%s_%s", words->name, role),
                         (hcl_type){.kind = HCL__INT, .bits = 32});
@@ -38,7 +38,7 @@ static bool hcl__signals_on(hcl__ir node, const void *channel) {
 }
 
 static void hcl__keep_stream(hcl__ctx *ctx, hcl__map *streams, hcl__ir region, hcl__ir alloc,
-                               hcl__nodes *block) {
+                             hcl__nodes *block) {
     hcl__sym channel = alloc->symbol;
     hcl__ir first = hcl__find(region, hcl__signals_on, channel);
     double count = hcl__most_pushes(ctx, region, channel);
@@ -50,8 +50,8 @@ static void hcl__keep_stream(hcl__ctx *ctx, hcl__map *streams, hcl__ir region, h
                   "run in turn" HCL__HELP "remove this hcl_stream, or bound the loops around it",
                   channel->origin->name);
     hcl__kept_stream *stream = HCL__RECORD(ctx, streams, channel, hcl__kept_stream);
-    stream->words = hcl__new_buffer(ctx, channel->name, channel, 1,
-                                   (int64_t[]){hcl__max64((int64_t)count, 1)});
+    stream->words =
+        hcl__new_buffer(ctx, channel->name, channel, 1, (int64_t[]){hcl__max64((int64_t)count, 1)});
     HCL__APPEND(ctx, *block, hcl__allocate(ctx, stream->words));
     stream->pushed = hcl__stream_counter(ctx, stream->words, "written", block);
     stream->popped = hcl__stream_counter(ctx, stream->words, "read", block);

@@ -8,8 +8,8 @@
  *
  * Each process gets its own copy of the control, and what stood beside a region becomes a process
  * too. A tensor travels whole, in a channel that holds all of it. So sending it never stalls the
- * earliest iteration, and the other channels' depths still serve. The result's processes are ordered
- * by channels alone, which fails if they share anything that outlives an iteration. */
+ * earliest iteration, and the other channels' depths still serve. The result's processes are
+ * ordered by channels alone, which fails if they share anything that outlives an iteration. */
 #ifndef HCL__PASS_KERNELS_LIFT_H
 #define HCL__PASS_KERNELS_LIFT_H
 
@@ -52,10 +52,12 @@ static hcl__ir hcl__move_whole(hcl__ctx *ctx, hcl__sym tensor, hcl__sym channel,
     hcl__region all = hcl__whole_region(ctx, tensor);
     hcl__sweep sweep = hcl__sweep_over(ctx, tensor->rank, &all);
     hcl__ir move =
-        sends ? hcl__node_of(ctx, HCL__PUSH, channel, HCL__KIDS(hcl__load(ctx, tensor, sweep.local)))
-              : hcl__store(ctx, tensor, sweep.local, hcl__node_of(ctx, HCL__POP, channel, 0, NULL));
-    return hcl__stage_node(ctx, hcl__new_stage(ctx, sends ? "send" : "receive", tensor),
-                           hcl__nest_over(ctx, sweep.counters, (hcl__loop){.pipelined = true}, move));
+        sends
+            ? hcl__node_of(ctx, HCL__PUSH, channel, HCL__KIDS(hcl__load(ctx, tensor, sweep.local)))
+            : hcl__store(ctx, tensor, sweep.local, hcl__node_of(ctx, HCL__POP, channel, 0, NULL));
+    return hcl__stage_node(
+        ctx, hcl__new_stage(ctx, sends ? "send" : "receive", tensor),
+        hcl__nest_over(ctx, sweep.counters, (hcl__loop){.pipelined = true}, move));
 }
 
 static void hcl__send_tensor(hcl__ctx *ctx, hcl__crew *crew, hcl__sym tensor, int from, int to) {
@@ -83,7 +85,8 @@ static void hcl__share_by_channels(hcl__ctx *ctx, hcl__crew *crew, hcl__nodes al
             hcl__user user = usage->users.at[j];
             if (writer >= 0)
                 hcl__send_tensor(ctx, crew, usage->symbol, writer, user.statement);
-            hcl__surround(ctx, &crew->processes.at[user.statement], allocs.at[i], hcl__nothing(ctx));
+            hcl__surround(ctx, &crew->processes.at[user.statement], allocs.at[i],
+                          hcl__nothing(ctx));
             writer = user.access & HCL__WRITES ? user.statement : writer;
         }
     }
@@ -102,10 +105,11 @@ static hcl__crew hcl__checked_crew(hcl__ctx *ctx, hcl__crew crew, bool was_concu
             writers += usage->users.at[j].access != HCL__READS;
         bool reads_ahead = was_concurrent && writers == 1 && hcl__last_writer(usage) == count - 1;
         if (writers && count > 1 && !reads_ahead && !crew.obstacle)
-            crew.obstacle = hcl__format(ctx,
-                                        "two kernels would have to take turns with '%s'" HCL__HELP
-                                        "use it in one stage only, or declare it where the stages are",
-                                        usage->symbol->origin->name);
+            crew.obstacle =
+                hcl__format(ctx,
+                            "two kernels would have to take turns with '%s'" HCL__HELP
+                            "use it in one stage only, or declare it where the stages are",
+                            usage->symbol->origin->name);
     }
     int speakers = 0;
     HCL__EACH(i, crew.processes)
@@ -124,16 +128,18 @@ static hcl__ir hcl__lifted_or_in_turn(hcl__ctx *ctx, hcl__ir node) {
     if (!crew.obstacle)
         return hcl__region_of_crew(ctx, crew);
     hcl__ir region = hcl__find(node, hcl__is_dataflow, NULL), first = region->kids[0];
-    hcl__site site = first->symbol->kind == HCL__CHANNEL_SYMBOL ? first->as.memory->site : region->site;
-    hcl__notice(ctx, site.file ? site : region->site,
-                "in OpenCL the stages that end with '%s' run in turn, and any stream between them is "
-                "kept whole: %s",
-                hcl__last(region)->symbol->name, crew.obstacle);
+    hcl__site site =
+        first->symbol->kind == HCL__CHANNEL_SYMBOL ? first->as.memory->site : region->site;
+    hcl__notice(
+        ctx, site.file ? site : region->site,
+        "in OpenCL the stages that end with '%s' run in turn, and any stream between them is "
+        "kept whole: %s",
+        hcl__last(region)->symbol->name, crew.obstacle);
     return hcl__run_in_turn(ctx, node, NULL);
 }
 
-/* The channels and processes of a region, with the regions inside those brought out. Its tensors are
- * added to `tensors`. */
+/* The channels and processes of a region, with the regions inside those brought out. Its tensors
+ * are added to `tensors`. */
 static hcl__crew hcl__crew_of_region(hcl__ctx *ctx, hcl__ir region, hcl__nodes *tensors) {
     hcl__crew crew = {0};
     for (int i = 0; i < region->count; i++) {
@@ -174,7 +180,8 @@ static hcl__crew hcl__lift_control(hcl__ctx *ctx, hcl__ir node) {
         hcl__crew inner = hcl__lift(ctx, node->kids[i]);
         HCL__EACH(j, inner.processes) {
             hcl__ir *process = &inner.processes.at[j];
-            *process = hcl__with_last(ctx, *process, hcl__with_kid(ctx, bare, i, hcl__last(*process)));
+            *process =
+                hcl__with_last(ctx, *process, hcl__with_kid(ctx, bare, i, hcl__last(*process)));
         }
         hcl__join_crew(ctx, &crew, inner);
     }
@@ -185,8 +192,9 @@ static hcl__crew hcl__lift(hcl__ctx *ctx, hcl__ir node) {
     hcl__crew crew = {0};
     ctx->site = node->site;
     if (node->op == HCL__WHILE || node->traits & HCL__JUMPS) {
-        crew.obstacle = "each iteration of a loop around them decides whether there is another" HCL__HELP
-                        "write it as an HCL_FOR with no HCL_BREAK or HCL_RETURN";
+        crew.obstacle =
+            "each iteration of a loop around them decides whether there is another" HCL__HELP
+            "write it as an HCL_FOR with no HCL_BREAK or HCL_RETURN";
         return crew;
     }
     if (node->op == HCL__DATAFLOW) {

@@ -67,8 +67,8 @@ static hcl__steps hcl__cut_at_regions(hcl__ctx *ctx, hcl__ir block) {
     int *numbers = HCL__NEW(ctx, int, all.count + 1); /* of each statement's step */
     hcl__map last_steps = {0};                        /* symbol -> that of its last user */
     HCL__EACH(i, all) {
-        bool ends = i + 1 == all.count || hcl__holds_region(all.at[i]) ||
-                    hcl__holds_region(all.at[i + 1]);
+        bool ends =
+            i + 1 == all.count || hcl__holds_region(all.at[i]) || hcl__holds_region(all.at[i + 1]);
         numbers[i + 1] = numbers[i] + ends;
         hcl__uses uses = hcl__free_uses(ctx, all.at[i]);
         HCL__EACH(j, uses)
