@@ -190,6 +190,21 @@ def test_locals_guards_and_varying_bounds_survive(rng, schedule):
         )
 
 
+def test_a_fused_loop_that_clears_a_local_can_move_outward(rng):
+    gen = support.design("""
+        HCL_INPUT(A, hcl_int(8), 2, 3, 4);
+        HCL_COMPUTE(B, hcl_int(16), (z, 2), (y, 3)) {
+            HCL_TENSOR(halves, hcl_int(16), 2);
+            HCL_FOR((x, 4)) { HCL_DO(halves[x % 2] += A[z][y][x]); }
+            HCL_YIELD(halves[0] - halves[1]);
+        }
+        HCL_OUTPUT(B);
+        HCL_SCHEDULE(moved) { hcl_fuse(B, "y", "x"); hcl_reorder(B, "yx", "z"); }
+    """)
+    a = rng.integers(-128, 128, (2, 3, 4))
+    assert (gen.run("sim", {"A": a}, "B") == a @ [1, -1, 1, -1]).all()
+
+
 COMMUTING = {
     "h + X[r][c]": lambda h, x: h + x,
     "X[r][c] + h - 3": lambda h, x: h + x - 3,

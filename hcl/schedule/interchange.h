@@ -13,6 +13,7 @@
 #include "../analysis/commute.h"
 #include "../analysis/dependence.h"
 #include "../analysis/prove.h"
+#include "../ir/fill.h"
 #include "fuse.h"
 
 typedef struct {
@@ -126,8 +127,8 @@ static hcl__ir hcl__index_expanded(hcl__ctx *ctx, hcl__ir node, void *env) {
     hcl__sym tensor = node->symbol ? hcl__get(&expansion->tensors, node->symbol) : NULL;
     if (!tensor)
         return node;
-    if (node->op == HCL__CLEAR)
-        hcl__internal_error(ctx, "a tensor is cleared apart from its declaration");
+    if (node->op == HCL__CLEAR) /* a fuse left it inside the loop; it now means one copy alone */
+        return hcl__index_expanded(ctx, hcl__zero_fill(ctx, node->symbol, true), env);
     hcl__ir subscripts[HCL_MAX_RANK] = {expansion->index};
     for (int d = 0; d < hcl__subscript_count(node); d++)
         subscripts[d + 1] = node->kids[d];

@@ -39,6 +39,7 @@ static void rewrite_loops(Stage *stage, int count) {
         case 1: request_split(stage, at); break;
         case 2: request_tile(stage, outer); break;
         case 3: request_fuse(stage, outer); break;
+        case 4: request_reorder(stage, stage->loops.count > 1 ? stage->loops.count - 2 : 0); break;
         default: request_reorder(stage, outer);
         }
     }
