@@ -1,4 +1,4 @@
-/* Stands in for a generator's command line, and prints what its lowered design moves: a line for
+/* Stands in for a generator's command line, and prints what its first kernel moves: a line for
  * each access to an argument, and for each push and pop. Arguments are PARAM=VALUE. */
 #define HCL_IMPLEMENTATION
 #undef HCL_PREBUILT
@@ -54,7 +54,8 @@ static hcl__ir trace(hcl__ctx *ctx, hcl__ir node, void *traced) {
 
 static hcl_status print_traffic(hcl_design *design) {
     HCL__ENTER_DESIGN(design);
-    hcl__program lowered = hcl__lower_design(design, "fifos"), traced = lowered;
+    hcl__system system = hcl__lower_design(design, "fifos");
+    hcl__program lowered = system.parts.at[system.parts.at[0].on_host].program, traced = lowered;
     traced.functions.count = traced.functions.capacity = 0;
     HCL__EACH(i, lowered.functions) {
         hcl__function function = lowered.functions.at[i];

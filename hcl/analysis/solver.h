@@ -34,7 +34,7 @@ typedef struct {
     int width;
     hcl__constraints rows;
     bool empty;
-} hcl__system;
+} hcl__inequalities;
 
 /* Adds a * b to the sum, unless that would pass the limit. */
 static bool hcl__add_product(int64_t *sum, int64_t a, int64_t b) {
@@ -49,7 +49,7 @@ static int64_t hcl__common_divisor(int64_t a, int64_t b) {
 }
 
 /* Divides by the GCD and sets the hash. Returns false if no unknown is left in the row. */
-static bool hcl__tighten_row(hcl__system *s, hcl__constraint *row) {
+static bool hcl__tighten_row(hcl__inequalities *s, hcl__constraint *row) {
     int64_t *k = row->k, divisor = 0;
     for (int j = 1; j < s->width && divisor != 1; j++)
         if (k[j])
@@ -67,7 +67,8 @@ static bool hcl__tighten_row(hcl__system *s, hcl__constraint *row) {
     return true;
 }
 
-static bool hcl__rows_align(const hcl__system *s, const int64_t *a, const int64_t *b, int sign) {
+static bool hcl__rows_align(const hcl__inequalities *s, const int64_t *a, const int64_t *b,
+                            int sign) {
     for (int j = 1; j < s->width; j++)
         if (a[j] != sign * b[j])
             return false;
@@ -76,7 +77,7 @@ static bool hcl__rows_align(const hcl__system *s, const int64_t *a, const int64_
 
 /* Of two parallel inequalities the tighter stays; two opposite ones may clash, or be an equality.
  */
-static void hcl__add_row(hcl__system *s, hcl__constraint row) {
+static void hcl__add_row(hcl__inequalities *s, hcl__constraint row) {
     if (!hcl__tighten_row(s, &row))
         return;
     hcl__constraint *same = NULL;
@@ -99,7 +100,7 @@ static void hcl__add_row(hcl__system *s, hcl__constraint row) {
 
 /* Adds the sum of multiples of two rows in which `column` cancels. Either `pivot` is an equality,
  * or their signs in that column differ. */
-static void hcl__add_cancelled(hcl__system *s, hcl__constraint row, const int64_t *pivot,
+static void hcl__add_cancelled(hcl__inequalities *s, hcl__constraint row, const int64_t *pivot,
                                int column) {
     int64_t *k = HCL__NEW(s->ctx, int64_t, s->width);
     int64_t own = llabs(pivot[column]), other = pivot[column] > 0 ? -row.k[column] : row.k[column];
@@ -111,7 +112,7 @@ static void hcl__add_cancelled(hcl__system *s, hcl__constraint row, const int64_
 }
 
 /* Leaves only the rows without the column in the system, and returns the others. */
-static hcl__constraints hcl__take_rows(hcl__system *s, int column) {
+static hcl__constraints hcl__take_rows(hcl__inequalities *s, int column) {
     hcl__constraints taken = {0};
     int kept = 0;
     HCL__EACH(i, s->rows) {
@@ -125,7 +126,7 @@ static hcl__constraints hcl__take_rows(hcl__system *s, int column) {
 }
 
 /* The unknown with the smallest coefficient that is not 0; or 0 if there is none. */
-static int hcl__smallest_column(const hcl__system *s, const int64_t *k) {
+static int hcl__smallest_column(const hcl__inequalities *s, const int64_t *k) {
     int best = 0;
     for (int j = HCL__FIRST_UNKNOWN; j < s->width; j++)
         if (k[j] && (!best || llabs(k[j]) < llabs(k[best])))
@@ -134,8 +135,8 @@ static int hcl__smallest_column(const hcl__system *s, const int64_t *k) {
 }
 
 /* One step of Euclid's algorithm on an equality, as a change of variable in all of the rows. */
-static void hcl__reduce_columns(hcl__system *s, hcl__constraints rows, const int64_t *quotients,
-                                int column) {
+static void hcl__reduce_columns(hcl__inequalities *s, hcl__constraints rows,
+                                const int64_t *quotients, int column) {
     HCL__EACH(i, rows) {
         int64_t *k = rows.at[i].k;
         bool fits = true;
@@ -146,7 +147,7 @@ static void hcl__reduce_columns(hcl__system *s, hcl__constraints rows, const int
     }
 }
 
-static void hcl__use_equality(hcl__system *s, const int64_t *equality, int column) {
+static void hcl__use_equality(hcl__inequalities *s, const int64_t *equality, int column) {
     hcl__constraints rows = hcl__take_rows(s, column);
     int64_t *quotients = HCL__NEW(s->ctx, int64_t, s->width);
     bool divides = true, alone = true;
@@ -165,7 +166,7 @@ static void hcl__use_equality(hcl__system *s, const int64_t *equality, int colum
 }
 
 /* Works on the equality with the smallest coefficient; returns false if none has an unknown. */
-static bool hcl__eliminate_equality(hcl__system *s) {
+static bool hcl__eliminate_equality(hcl__inequalities *s) {
     const int64_t *best = NULL;
     int best_column = 0;
     HCL__EACH(i, s->rows) {
@@ -185,7 +186,7 @@ static bool hcl__eliminate_equality(hcl__system *s) {
 }
 
 /* The unknown whose elimination makes the fewest rows, among the exact ones if there are any. */
-static int hcl__cheapest_column(const hcl__system *s) {
+static int hcl__cheapest_column(const hcl__inequalities *s) {
     int best = 0, least = INT32_MAX;
     for (int j = HCL__FIRST_UNKNOWN; j < s->width; j++) {
         int sides[2] = {0, 0};
@@ -204,7 +205,7 @@ static int hcl__cheapest_column(const hcl__system *s) {
     return best;
 }
 
-static bool hcl__eliminate_inequalities(hcl__system *s) {
+static bool hcl__eliminate_inequalities(hcl__inequalities *s) {
     int column = hcl__cheapest_column(s);
     if (!column)
         return false;
@@ -219,7 +220,7 @@ static bool hcl__eliminate_inequalities(hcl__system *s) {
 /* Holds the objective's value in every integer solution; lo > hi if there is none. */
 static hcl__interval hcl__solve(hcl__ctx *ctx, hcl__constraints rows, int width) {
     hcl__mark mark = hcl__mark_arena(ctx);
-    hcl__system s = {.ctx = ctx, .width = width};
+    hcl__inequalities s = {.ctx = ctx, .width = width};
     for (int i = 0; i < rows.count && !s.empty; i++) {
         int64_t *k = hcl__copy(ctx, rows.at[i].k, (size_t)width * sizeof *k);
         hcl__add_row(&s, (hcl__constraint){k, rows.at[i].is_equality, 0});

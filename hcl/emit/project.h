@@ -2,6 +2,7 @@
 #ifndef HCL__EMIT_PROJECT_H
 #define HCL__EMIT_PROJECT_H
 
+#include "../ir/system.h"
 #include "host.h"
 #include "main.h"
 #include "opencl/kernels.h"
@@ -17,9 +18,19 @@ static void hcl__require_backend(hcl__ctx *ctx, hcl__target target) {
 }
 
 /* The kernel comes first. */
-static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl__program *program,
+static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl__system *system,
                                      hcl__target target) {
     hcl__require_backend(ctx, target);
+    const hcl__program *program = &system->parts.at[0].program;
+    bool is_plain = system->parts.count == 1;
+    HCL__EACH(i, program->ports) {
+        hcl__crossing crossing = program->ports.at[i].crossing;
+        is_plain &= crossing.mode == HCL_BURST && !crossing.memory && !crossing.width;
+    }
+    if (!is_plain)
+        hcl__fail_with(ctx, HCL_FAILED,
+                       "a project with this placement is unsupported in this version" HCL__HELP
+                       "use the mode sim");
     hcl__names names = hcl__new_names(ctx, hcl__vitis_words);
     hcl__project_writer w = {ctx, program, target.platform, .holes.by_text = true};
     w.interface = hcl__describe_interface(&names, name, program);

@@ -13,6 +13,20 @@ typedef struct {
     hcl__ir body;
 } hcl__function;
 
+enum { HCL__WIDEST_PORT = 512 };
+
+typedef enum { HCL__ANY_MEMORY, HCL__DDR, HCL__HBM, HCL__PLRAM } hcl__memory_kind;
+
+static const char *const hcl__memory_kind_names[] = {"", "DDR", "HBM", "PLRAM"};
+
+/* How hcl_to asked an argument to reach the device, or to leave it. */
+typedef struct {
+    hcl_transfer mode;
+    hcl__memory_kind memory;
+    int first_bank, last_bank;
+    int width; /* in bits; 0 if none was given */
+} hcl__crossing;
+
 /* The part of an argument that one parameter of the top function holds. In row-major order its
  * elements are the argument's [first + step * i], for i below `extent`, in each dimension. The
  * parameter may have another shape, and a wider type. A value parameter holds a scalar input. */
@@ -20,6 +34,7 @@ typedef struct {
     int argument;
     int64_t first[HCL_MAX_RANK], step[HCL_MAX_RANK], extent[HCL_MAX_RANK];
     const hcl__memory *banking; /* a partition that the pass "memories" has yet to make, or NULL */
+    hcl__crossing crossing;
 } hcl__port;
 
 /* A pass returns a changed copy, and never writes into the lists that it was given. */

@@ -26,6 +26,7 @@
 #include "scopes.h"
 #include "simplify.h"
 #include "streams.h"
+#include "transfers.h"
 #include "units.h"
 #include "unroll.h"
 
@@ -44,6 +45,7 @@ static const struct {
     {"reductions", hcl__expand_reductions},
     {"loops", hcl__schedule_loops},
     {"buffers", hcl__add_buffers},
+    {"transfers", hcl__arrange_transfers},
     {"scopes", hcl__narrow_scopes},
     {"streams", hcl__lower_streams},
     {"clears", hcl__lower_clears},

@@ -188,12 +188,17 @@ static _Noreturn void hcl__refuse_unmet_stream(hcl__ctx *ctx, const hcl__program
     hcl__refuse_stream(ctx, request, why);
 }
 
+static bool hcl__asks_for_stream(const hcl__request *request) {
+    return request->kind == HCL__ASK_STREAM ||
+           (request->kind == HCL__ASK_TO && request->as.to.streams);
+}
+
 static hcl__program hcl__lower_streams(hcl__ctx *ctx, hcl__program program,
                                        const hcl__lowering *lowering) {
     hcl__program result = hcl__copy_program(ctx, program);
     hcl__streamer streamer = {.program = &result};
     HCL__EACH(i, lowering->requests)
-        if (lowering->requests.at[i]->kind == HCL__ASK_STREAM) {
+        if (hcl__asks_for_stream(lowering->requests.at[i])) {
             hcl__requests *own = HCL__RECORD(ctx, &streamer.requests,
                                              lowering->requests.at[i]->tensor, hcl__requests);
             HCL__APPEND(ctx, *own, lowering->requests.at[i]);

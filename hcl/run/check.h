@@ -69,8 +69,8 @@ static bool hcl__try_reference(hcl__checker *checker) {
     jmp_buf on_failure, *outer = ctx->on_failure;
     ctx->on_failure = &on_failure;
     if (!setjmp(on_failure))
-        hcl__interpret(ctx, checker->design->runner->reference, checker->expected,
-                       (hcl__eval_options){.loop_budget = checker->loop_budget});
+        hcl__interpret_parts(ctx, checker->design->runner->reference, checker->expected,
+                             (hcl__eval_options){.loop_budget = checker->loop_budget});
     ctx->on_failure = outer;
     if (ctx->status == HCL_OK)
         return true;

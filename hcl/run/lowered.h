@@ -3,16 +3,16 @@
 #define HCL__RUN_LOWERED_H
 
 #include "../emit/project.h"
-#include "../eval/interpreter.h"
+#include "../eval/parts.h"
 #include "../hw/capacity.h"
 #include "../ir/print.h"
-#include "../pass/lower.h"
+#include "../pass/place.h"
 #include "call.h"
 #include "publish.h"
 
 typedef struct hcl__runner {
-    const hcl__program *lowered;
-    hcl__bytecode *reference, *simulation;
+    const hcl__system *lowered;
+    const hcl__simulation *reference, *simulation;
     double median_ms;
 } hcl__runner;
 
@@ -23,18 +23,33 @@ static hcl__runner *hcl__runner_of(hcl_design *design) {
 }
 
 /* `last` is as for hcl__lower. */
-static hcl__program hcl__lower_design(hcl_design *design, const char *last) {
+static hcl__system hcl__lower_design(hcl_design *design, const char *last) {
     hcl__require_backend(&design->ctx, design->target);
-    return hcl__lower(&design->ctx, design->algorithm, design->schedule, design->target, last);
+    return hcl__lower_system(&design->ctx, design->algorithm, design->schedule, design->target,
+                             last);
 }
 
-static const hcl__program *hcl__lowered(hcl_design *design) {
+static const hcl__system *hcl__lowered(hcl_design *design) {
     hcl__runner *runner = hcl__runner_of(design);
     if (!runner->lowered) {
-        hcl__program lowered = hcl__lower_design(design, NULL);
+        hcl__system lowered = hcl__lower_design(design, NULL);
         runner->lowered = hcl__copy(&design->ctx, &lowered, sizeof lowered);
     }
     return runner->lowered;
+}
+
+/* As hcl__check_capacity does. The design must be lowered. */
+static void hcl__check_parts_fit(hcl_design *design, bool refuse) {
+    const hcl__system *system = design->runner->lowered;
+    hcl__program all = {0}; /* the kernels of every part share the chip */
+    HCL__EACH(i, system->parts) {
+        const hcl__program *program = &system->parts.at[i].program;
+        for (int j = 0; !system->parts.at[i].on_host && j < program->tables.count; j++)
+            HCL__APPEND(&design->ctx, all.tables, program->tables.at[j]);
+        for (int j = 0; !system->parts.at[i].on_host && j < program->functions.count; j++)
+            HCL__APPEND(&design->ctx, all.functions, program->functions.at[j]);
+    }
+    hcl__check_capacity(&design->ctx, &all, design->target, refuse);
 }
 
 hcl_status hcl_emit(hcl_design *design, const char *directory, const hcl_emit_options *options) {
@@ -43,9 +58,9 @@ hcl_status hcl_emit(hcl_design *design, const char *directory, const hcl_emit_op
         hcl__fail_with(ctx, HCL_BAD_USAGE,
                        "the name of the project's folder is empty" HCL__HELP
                        "name a folder; '.' is the current one");
-    const hcl__program *lowered = hcl__lowered(design);
+    const hcl__system *lowered = hcl__lowered(design);
     hcl__scratch scratch = hcl__open_scratch(ctx);
-    hcl__check_capacity(ctx, lowered, design->target, true);
+    hcl__check_parts_fit(design, true);
     hcl__files files = hcl__project_files(ctx, design->name, lowered, design->target);
     hcl__publish_project(ctx, directory ? directory : hcl__format(ctx, "%s.prj", design->name),
                          files, options && options->force);
@@ -55,10 +70,10 @@ hcl_status hcl_emit(hcl_design *design, const char *directory, const hcl_emit_op
 
 hcl_status hcl_print_ir(hcl_design *design, const char *after, FILE *out) {
     HCL__ENTER_DESIGN(design);
-    hcl__program program = after ? hcl__lower_design(design, after) : *hcl__lowered(design);
+    hcl__system system = after ? hcl__lower_design(design, after) : *hcl__lowered(design);
     hcl__scratch scratch = hcl__open_scratch(ctx);
     out = out ? out : stdout;
-    if (fputs(hcl__program_text(ctx, &program), out) < 0 || fflush(out) != 0)
+    if (fputs(hcl__system_text(ctx, &system), out) < 0 || fflush(out) != 0)
         hcl__fail_with(ctx, HCL_FAILED,
                        "cannot print the IR: %s" HCL__HELP "print to a writable file that has room",
                        strerror(errno));

@@ -30,14 +30,14 @@ static void hcl__prepare_mode(hcl_design *design, hcl_mode mode) {
     hcl__runner *runner = hcl__runner_of(design);
     if (mode == HCL_REFERENCE) {
         if (!runner->reference)
-            runner->reference = hcl__compile_program(ctx, &design->algorithm);
+            runner->reference = hcl__compile_system(ctx, hcl__undivided(ctx, design->algorithm));
         return;
     }
-    const hcl__program *lowered = hcl__lowered(design);
+    const hcl__system *lowered = hcl__lowered(design);
     if (mode == HCL_SIM && !runner->simulation)
-        runner->simulation = hcl__compile_program(ctx, lowered);
+        runner->simulation = hcl__compile_system(ctx, *lowered);
     hcl__scratch scratch = hcl__open_scratch(ctx);
-    hcl__check_capacity(ctx, lowered, design->target, false);
+    hcl__check_parts_fit(design, false);
     hcl__close_scratch(ctx, scratch);
 }
 
@@ -63,11 +63,11 @@ static double hcl__interpret_repeatedly(hcl_design *design, void *const *arrays,
                 memcpy(arrays[i], saved[i], hcl__tensor_bytes(arguments.at[i]));
         hcl__scratch scratch = hcl__open_scratch(ctx);
         double start = hcl__seconds();
-        hcl__interpret(ctx, simulates ? design->runner->simulation : design->runner->reference,
-                       arrays,
-                       (hcl__eval_options){.seed = options->seed,
-                                           .messages = run ? NULL : options->messages,
-                                           .poison = simulates});
+        hcl__interpret_parts(
+            ctx, simulates ? design->runner->simulation : design->runner->reference, arrays,
+            (hcl__eval_options){.seed = options->seed,
+                                .messages = run ? NULL : options->messages,
+                                .poison = simulates});
         times[run] = 1000 * (hcl__seconds() - start);
         hcl__close_scratch(ctx, scratch);
     }

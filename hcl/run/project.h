@@ -177,15 +177,15 @@ static _Noreturn void hcl__fail_as_host_did(const hcl__host_run *run) {
 }
 
 /* Returns the kernel's median time in ms. The arrays change only if all went well. */
-static double hcl__run_project(hcl_design *design, const hcl__program *program, void *const *arrays,
+static double hcl__run_project(hcl_design *design, const hcl__system *system, void *const *arrays,
                                const hcl_run_options *options) {
     hcl__ctx *ctx = &design->ctx;
-    hcl__files files = hcl__project_files(ctx, design->name, program, design->target);
+    hcl__files files = hcl__project_files(ctx, design->name, system, design->target);
     hcl__need_toolchain(ctx, options->mode, design->target.platform);
     hcl__project_build build = hcl__plan_build(ctx, design->name, files, options->mode);
     hcl__build_in_cache(ctx, &build);
 
-    hcl__host_run run = {ctx, program->arguments, .build = &build};
+    hcl__host_run run = {ctx, system->arguments, .build = &build};
     hcl__start_host_command(design, &run, options->repeat);
     run.scratch = hcl__resolve_path(ctx, hcl__make_scratch_folder(ctx, NULL));
     int cause = hcl__hand_over_arrays(&run, arrays);

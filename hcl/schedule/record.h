@@ -4,6 +4,7 @@
 #define HCL__SCHEDULE_RECORD_H
 
 #include "../front/design.h"
+#include "crossing.h"
 #include "request.h"
 
 static hcl__request *hcl__new_request(hcl_design *design, hcl__request_kind kind) {
@@ -243,9 +244,13 @@ void hcl__stream_to(hcl__site site, hcl_tensor tensor, hcl__handle consumer,
 }
 
 void hcl__to(hcl__site site, hcl_tensor tensor, hcl__to_options options) {
-    (void)tensor, (void)options;
     HCL__ENTER_BUILDER(site, );
-    hcl__unsupported(ctx, "hcl_to");
+    hcl__request *request = hcl__tensor_request(design, HCL__ASK_TO, tensor);
+    if (options.side != HCL_DEVICE && options.side != HCL_HOST)
+        hcl__fail(ctx, site, "%d is not a side" HCL__HELP "give HCL_DEVICE or HCL_HOST",
+                  (int)options.side);
+    request->as.to.side = options.side;
+    request->as.to.crossing = hcl__crossing_of(ctx, options);
 }
 
 void hcl__dataflow(hcl__site site, hcl__handle stage, const char *loop) {

@@ -2,7 +2,7 @@
 #ifndef HCL__SCHEDULE_REQUEST_H
 #define HCL__SCHEDULE_REQUEST_H
 
-#include "../ir/node.h"
+#include "../ir/program.h"
 
 #define HCL__REQUESTS(X)                  \
     X(SPLIT, "hcl_split")                 \
@@ -21,6 +21,7 @@
     X(RESHAPE, "hcl_reshape")             \
     X(STORAGE, "hcl_storage")             \
     X(STREAM, "hcl_stream")               \
+    X(TO, "hcl_to")                       \
     X(DATAFLOW, "hcl_dataflow")           \
     X(REASSOCIATE, "hcl_reassociate")
 
@@ -54,6 +55,11 @@ typedef struct {
             int64_t dims[HCL_MAX_RANK];
         } shape;
         hcl_storage_kind storage;
+        struct {
+            hcl_side side;
+            hcl__crossing crossing;
+            bool streams; /* set by the pass "transfers": it then acts as an hcl_stream too */
+        } to;
     } as;
     bool honoured; /* set by whatever carries it out; lowering ends by checking them all */
 } hcl__request;
