@@ -161,7 +161,9 @@ for case, (requests, *words) in {
 
 OTHERS = """HCL_INPUT(X, I32, 20000); HCL_INPUT(Z, I32, 20000); HCL_INPUT(s, I8); INPUT(idle, 2);
     HCL_CONST(K, I8, (2), 1, 2);
-    HCL_STAGE(S) { HCL_FOR((i, 20000)) { HCL_VAR(v, I32, Z[i] * s); HCL_DO(X[i] += v + K[i & 1]); } }
+    HCL_STAGE(S) {
+        HCL_FOR((i, 20000)) { HCL_VAR(v, I32, Z[i] * s); HCL_DO(X[i] += v + K[i & 1]); }
+    }
     HCL_OUTPUT(X);
     """
 for case, (requests, words) in {
@@ -170,7 +172,8 @@ for case, (requests, words) in {
     "unused": ("hcl_to(idle, HCL_DEVICE);", "nothing uses it"),
     "a_streamed_scalar": ("hcl_to(s, HCL_DEVICE, .mode = HCL_STREAM);", "single value"),
     "into_a_full_bank": (
-        'hcl_to(X, HCL_DEVICE, .memory = "PLRAM[1]");\nhcl_to(Z, HCL_DEVICE, .memory = "PLRAM[1]");',
+        'hcl_to(X, HCL_DEVICE, .memory = "PLRAM[1]");\n'
+        'hcl_to(Z, HCL_DEVICE, .memory = "PLRAM[1]");',
         "holds 131072 bytes, and would need 160000",
     ),
     "back_another_way": (
