@@ -8,6 +8,7 @@ import math
 import operator
 import os
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -109,6 +110,8 @@ class Drawing:
         self.declarations, self.statements, self.axes, self.names = [], [], [], 0
         kinds = [Float(32), Float(64), *(self.exact_type() for _ in range(INPUTS - 2))]
         self.inputs = {f"X{k}": (kind, self.samples(kind)) for k, kind in enumerate(kinds)}
+        for name, kind in [("s0", self.any_type()), ("s1", self.exact_type())]:
+            self.inputs[name] = kind, [self.sample(kind)]
         self.rules = [getattr(self, name) for name in dir(self) if name.startswith("draw_")]
         self.rules += [self.draw_arithmetic] * 4 + [self.draw_cast, self.draw_division] * 2
         self.cases = [self.case(f"Y{k}") for k in range(CASES)]
@@ -165,6 +168,8 @@ class Drawing:
             raise Unfit
         name = self.pick(names)
         kind, values = self.inputs[name]
+        if len(values) == 1:
+            return typed(name, kind, lambda at: values[0])
         counters = ["i", *self.axes]
         index = f"({' + '.join(counters)}) % {ROWS}" if self.axes else "i"
         return typed(f"{name}[{index}]", kind, lambda at: values[sum(map(at.get, counters)) % ROWS])
@@ -484,7 +489,10 @@ class Drawing:
         return output, kind, text, [kind.narrow(e.value({"i": i})) for i in range(ROWS)], smooth
 
     def body(self):
-        lines = [f"HCL_INPUT({name}, {kind}, {ROWS});" for name, (kind, _) in self.inputs.items()]
+        lines = [
+            f"HCL_INPUT({name}, {kind}, {ROWS});" if values[1:] else f"HCL_INPUT({name}, {kind});"
+            for name, (kind, values) in self.inputs.items()
+        ]
         lines += self.declarations
         for output, kind, text, _, _ in self.cases:
             lines.append(f"HCL_TENSOR({output}, {kind}, {ROWS});")
@@ -521,9 +529,9 @@ def test_random_expressions_agree_with_python(seed, mode):
         got, agree = kind.from_array(array), close if smooth else same
         for i in [i for i in range(ROWS) if not agree(got[i], expected[i])][:1]:
             given = [
-                f"  {name}[{i}] = {values[i]} as {of}"
+                f"  {name} = {values[i % len(values)]} as {of}"
                 for name, (of, values) in drawing.inputs.items()
-                if f"{name}[" in text
+                if re.search(rf"\b{name}\b", text)
             ]
             faults += [text, *given, f"  stored as {kind}: {got[i]}, not {expected[i]}"]
     assert not faults, "\n".join(faults)
