@@ -523,6 +523,7 @@ def runs():
 def test_random_expressions_agree_with_python(seed, mode):
     drawing, gen = drawn(seed)
     inputs = {name: kind.to_array(values) for name, (kind, values) in drawing.inputs.items()}
+    inputs = {name: array[0] if len(array) == 1 else array for name, array in inputs.items()}
     arrays = gen.run(mode, inputs, [case[0] for case in drawing.cases])
     faults = []
     for (_, kind, text, expected, smooth), array in zip(drawing.cases, arrays, strict=True):
