@@ -1,4 +1,4 @@
-"""Reads the block structure of an HLS C++ kernel, as synthesis sees it.
+"""Reads the block structure of a kernel in HLS C++ or OpenCL C, as synthesis sees it.
 
 This is no C++ parser: it knows the plain style that hcl writes, in which every loop has braces."""
 
@@ -125,7 +125,7 @@ def find_variable(node: Node, name: str) -> Variable | None:
     return None
 
 
-def synthesised_lines(source: str) -> Iterator[str]:
+def synthesised_lines(source: str, macro: str = "__SYNTHESIS__") -> Iterator[str]:
     """Each line without comments and literals; those that synthesis skips are empty."""
 
     def blank(match: re.Match[str]) -> str:
@@ -136,7 +136,7 @@ def synthesised_lines(source: str) -> Iterator[str]:
     for line in NOISE.sub(blank, source).split("\n"):
         words = line.split()
         if words and words[0].startswith("#if"):
-            taken.append(words != ["#ifndef", "__SYNTHESIS__"])
+            taken.append(words != ["#ifndef", macro])
         elif words == ["#else"] and taken:
             taken[-1] = not taken[-1]
         elif words == ["#endif"] and taken:
@@ -150,12 +150,13 @@ def kind_of_block(head: str, parent: Node) -> str:
     return "function" if FUNCTION.fullmatch(head) else "namespace"
 
 
-def parse(source: str) -> Node:
+def parse(source: str, macro: str = "__SYNTHESIS__", pragmas: str = "HLS") -> Node:
+    """Synthesis defines `macro`. Only the pragmas that start with the word `pragmas` are kept."""
     root = block = Node("file", "", 0)
     text, start, depth = "", 0, 0  # of the statement so far; brackets hold it together
-    for number, line in enumerate(synthesised_lines(source), 1):
+    for number, line in enumerate(synthesised_lines(source, macro), 1):
         if line.lstrip().startswith("#"):
-            if pragma := re.match(r"\s*#\s*pragma\s+HLS\b(.*)", line, re.IGNORECASE):
+            if pragma := re.match(rf"\s*#\s*pragma\s+{pragmas}\b(.*)", line, re.IGNORECASE):
                 block.children.append(Node("pragma", pragma[1].strip(), number, block))
             continue
         for piece in re.split(r"([(){};])", line + " "):

@@ -9,7 +9,7 @@ show that a kernel synthesises."""
 import functools
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -382,12 +382,12 @@ def lint(source: str, name: str = "kernel.cpp") -> list[str]:
     return [f"{name}:{line}: {fault}" for line, fault in faults]
 
 
-def main(paths: list[str]) -> int:
+def lint_files(paths: list[str], check: Callable[[str, str], list[str]], usage: str) -> int:
     if not paths or paths[0].startswith("-"):
-        print(__doc__, file=sys.stderr)
+        print(usage, file=sys.stderr)
         return 2
     try:
-        faults = [fault for path in paths for fault in lint(Path(path).read_text(), path)]
+        faults = [fault for path in paths for fault in check(Path(path).read_text(), path)]
     except (OSError, UnicodeDecodeError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -397,4 +397,4 @@ def main(paths: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(lint_files(sys.argv[1:], lint, __doc__))
