@@ -180,9 +180,9 @@ TEST(ports_may_be_banks_aliases_wider_or_values) {
     hcl__sym s = value_symbol("s", sint(8)), odd = tensor("x_1", sint(70), SHAPE(2));
     hcl__sym low = tensor("y_0", sint(16), SHAPE(2)), high = tensor("y_1", sint(16), SHAPE(1, 2));
     hcl__sym i = counter("i", 2);
-    program.ports.at[2] = (hcl__port){2, {0}, {2}, {2}};
-    HCL__APPEND(ctx, program.ports, (hcl__port){2, {1}, {2}, {2}});
-    HCL__APPEND(ctx, program.ports, (hcl__port){0, {1}, {2}, {2}});
+    program.ports.at[2] = (hcl__port){.argument = 2, {0}, {2}, {2}};
+    HCL__APPEND(ctx, program.ports, (hcl__port){.argument = 2, {1}, {2}, {2}});
+    HCL__APPEND(ctx, program.ports, (hcl__port){.argument = 0, {1}, {2}, {2}});
     hcl__ir to_high = hcl__store(ctx, high, (hcl__ir[]){num(0), var(i)}, AT(x, var(i)));
     define("top", (hcl_type){0}, 5, (hcl__sym[]){x, s, low, high, odd},
            loop(i, SEQ(put(low, var(i), OP(MUL, AT(odd, var(i)), var(s))), to_high)));
