@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import support
-from number_rules import Exact, Float, same
+from number_rules import Exact, Float, quotient, same
 
 S8, S32, S128, U8 = Exact(8), Exact(32), Exact(128), Exact(8, False)
 F32, F64, Q = Float(32), Float(64), Exact(40, True, 16)
@@ -299,3 +299,16 @@ def test_nested_roundings_do_not_multiply_the_expression():
     for _ in range(40):
         expected = round(expected * Fraction(-3, 2))
     assert gen.run("sim", {"A": np.array([3])}, "B") == expected
+
+
+@pytest.mark.parametrize("rounding", ["", "round", "round_even"])
+def test_div_narrows_the_exact_quotient_of_every_small_pair(rounding):
+    kind = fix(12, 1, rounding=rounding)
+    gen = support.design(f"""
+        HCL_INPUT(A, hcl_int(5), 32);
+        HCL_COMPUTE(B, {kind}, (i, 32), (j, 32)) {{ HCL_YIELD(div({kind}, A[i], A[j])); }}
+        HCL_OUTPUT(B);
+    """)
+    values = range(-16, 16)
+    expected = [[kind.narrow(quotient(a, b)) for b in values] for a in values]
+    assert gen.run("sim", {"A": np.array(values)}, "B").tolist() == expected

@@ -6,18 +6,21 @@
 
 /* ---- Division ---- */
 
-/* The dividend and divisor whose integer quotient has `fraction` fraction bits. */
-static void hcl__scale_for_quotient(hcl__ctx *ctx, hcl__value a, hcl__value b, int fraction,
-                                    hcl__ir scaled[2]) {
+typedef struct {
+    hcl__ir dividend, divisor;
+    hcl__nodes shared;
+} hcl__ratio;
+
+/* The integers whose quotient is that of the values, times 2^fraction. */
+static hcl__ratio hcl__ratio_of(hcl__ctx *ctx, hcl__value a, hcl__value b, int fraction) {
     int shift = fraction - a.format.fraction + b.format.fraction;
-    scaled[0] = hcl__scaled_up(ctx, a.node, shift);
-    scaled[1] = hcl__scaled_up(ctx, b.node, -shift);
+    return (hcl__ratio){.dividend = hcl__scaled_up(ctx, a.node, shift),
+                        .divisor = hcl__scaled_up(ctx, b.node, -shift)};
 }
 
 static hcl__value hcl__truncated_quotient(hcl__ctx *ctx, hcl__value a, hcl__value b, int fraction) {
-    hcl__ir scaled[2];
-    hcl__scale_for_quotient(ctx, a, b, fraction, scaled);
-    return hcl__exact_value(hcl__binary(ctx, HCL__DIV, scaled[0], scaled[1]), fraction,
+    hcl__ratio r = hcl__ratio_of(ctx, a, b, fraction);
+    return hcl__exact_value(hcl__binary(ctx, HCL__DIV, r.dividend, r.divisor), fraction,
                             a.format.fixed_point);
 }
 
@@ -26,23 +29,44 @@ static hcl__ir hcl__below_zero(hcl__ctx *ctx, hcl__ir node) {
                                              : hcl__const(ctx, 0);
 }
 
+static hcl__ir hcl__minus_one_if(hcl__ctx *ctx, hcl__ir truth) {
+    return hcl__select(ctx, truth, hcl__const(ctx, -1), hcl__const(ctx, 1));
+}
+
+/* Whether just one part is negative. This shares both. */
+static hcl__ir hcl__signs_differ(hcl__ctx *ctx, hcl__ratio *r) {
+    r->dividend = hcl__share(ctx, &r->shared, "dividend", r->dividend);
+    r->divisor = hcl__share(ctx, &r->shared, "divisor", r->divisor);
+    return hcl__binary(ctx, HCL__XOR, hcl__below_zero(ctx, r->dividend),
+                       hcl__below_zero(ctx, r->divisor));
+}
+
+/* Where truncation would round up, the dividend first grows by almost a divisor. Asking for the
+ * remainder would cost a second divider. */
+static hcl__value hcl__floored_quotient(hcl__ctx *ctx, hcl__value a, hcl__value b, int fraction) {
+    if (!hcl__int_negative(a.node->range.lo) && !hcl__int_negative(b.node->range.lo))
+        return hcl__truncated_quotient(ctx, a, b, fraction);
+    hcl__ratio r = hcl__ratio_of(ctx, a, b, fraction);
+    hcl__ir negative = hcl__signs_differ(ctx, &r);
+    hcl__ir almost = hcl__binary(ctx, HCL__SUB, r.divisor,
+                                 hcl__minus_one_if(ctx, hcl__below_zero(ctx, r.divisor)));
+    hcl__ir grown = hcl__binary(ctx, HCL__SUB, r.dividend,
+                                hcl__select(ctx, negative, almost, hcl__const(ctx, 0)));
+    hcl__ir quotient = hcl__binary(ctx, HCL__DIV, grown, r.divisor);
+    return hcl__exact_value(hcl__with_shared(ctx, r.shared, quotient), fraction, true);
+}
+
 /* The quotient to `fraction` bits, and half a step further where that is not all of it. It then
- * lies between the same two steps as the exact quotient, so both narrow alike. */
+ * lies between the same two steps as the exact quotient, so both round alike. */
 static hcl__value hcl__marked_quotient(hcl__ctx *ctx, hcl__value a, hcl__value b, int fraction) {
-    hcl__ir scaled[2];
-    hcl__scale_for_quotient(ctx, a, b, fraction, scaled);
-    hcl__nodes shared = {0};
-    hcl__ir dividend = hcl__share(ctx, &shared, "dividend", scaled[0]);
-    hcl__ir divisor = hcl__share(ctx, &shared, "divisor", scaled[1]);
-    hcl__ir negative =
-        hcl__binary(ctx, HCL__NE, hcl__below_zero(ctx, dividend), hcl__below_zero(ctx, divisor));
-    hcl__ir sign = hcl__select(ctx, negative, hcl__const(ctx, -1), hcl__const(ctx, 1));
+    hcl__ratio r = hcl__ratio_of(ctx, a, b, fraction);
+    hcl__ir sign = hcl__minus_one_if(ctx, hcl__signs_differ(ctx, &r));
     hcl__ir whole =
-        hcl__binary_const(ctx, HCL__EQ, hcl__binary(ctx, HCL__MOD, dividend, divisor), 0);
-    hcl__ir steps = hcl__scaled_up(ctx, hcl__binary(ctx, HCL__DIV, dividend, divisor), 1);
+        hcl__binary_const(ctx, HCL__EQ, hcl__binary(ctx, HCL__MOD, r.dividend, r.divisor), 0);
+    hcl__ir steps = hcl__scaled_up(ctx, hcl__binary(ctx, HCL__DIV, r.dividend, r.divisor), 1);
     hcl__ir marked =
         hcl__binary(ctx, HCL__ADD, steps, hcl__select(ctx, whole, hcl__const(ctx, 0), sign));
-    return hcl__exact_value(hcl__with_shared(ctx, shared, marked), fraction + 1, true);
+    return hcl__exact_value(hcl__with_shared(ctx, r.shared, marked), fraction + 1, true);
 }
 
 /* A value that narrows to the format as the exact quotient does. */
@@ -51,11 +75,9 @@ static hcl__value hcl__quotient_for(hcl__ctx *ctx, hcl_type format, hcl__value a
         int digits = (format.bits == 32 ? 24 : 53) + 1 + b.node->type.bits;
         return hcl__marked_quotient(ctx, a, b, a.format.fraction - b.format.fraction + digits);
     }
-    int fraction = format.fraction + (format.rounding != HCL__DOWN);
-    bool floors = !hcl__int_negative(a.node->range.lo) && !hcl__int_negative(b.node->range.lo);
-    if (floors && format.rounding != HCL__HALF_EVEN)
-        return hcl__truncated_quotient(ctx, a, b, fraction);
-    return hcl__marked_quotient(ctx, a, b, fraction);
+    if (format.rounding == HCL__HALF_EVEN)
+        return hcl__marked_quotient(ctx, a, b, format.fraction + 1);
+    return hcl__floored_quotient(ctx, a, b, format.fraction + (format.rounding == HCL__HALF_UP));
 }
 
 static hcl__value hcl__divide(hcl__ctx *ctx, hcl__value a, hcl__value b) {
