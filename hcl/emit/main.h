@@ -2,8 +2,8 @@
 #ifndef HCL__EMIT_MAIN_H
 #define HCL__EMIT_MAIN_H
 
+#include "description.h"
 #include "dtype.h"
-#include "holes.h"
 
 /* What the host's command line calls each argument: its name, made distinct if it is not. */
 static hcl__strings hcl__argument_labels(hcl__ctx *ctx, hcl__symbols arguments) {
@@ -81,6 +81,7 @@ static void hcl__add_host_program(hcl__project_writer *w) {
     hcl__add_project_file(w, "command-line.h", hcl__template_command_line_h);
     hcl__add_project_file(w, "data-files.h", hcl__template_data_files_h);
     hcl__add_project_file(w, "data-values.h", hcl__template_data_values_h);
+    hcl__add_description(w, arguments, labels);
 }
 
 #endif

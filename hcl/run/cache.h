@@ -56,7 +56,7 @@ static uint64_t hcl__hash_settings(uint64_t hash, const char *const *names) {
 static uint64_t hcl__plan_emulation(hcl__ctx *ctx, hcl__project_build *build) {
     static const char *const settings[] = {"CXX", "CXXFLAGS", NULL};
     const char *headers = hcl__find_ap_headers(ctx);
-    uint64_t key = hcl__hash_settings(0, settings);
+    uint64_t key = hcl__hash_settings(hcl__hash_piece(0, "-fPIC"), settings);
     key = hcl__hash_file_stamp(key, hcl__join_path(ctx, headers, "ap_int.h"));
     key = hcl__hash_file_stamp(key, hcl__join_path(ctx, headers, "hls_stream.h"));
     hcl__add_item(ctx, &build->environment, "HCL_AP_INCLUDE=%s", headers);

@@ -23,9 +23,9 @@ NEED_HEADERS = test -f $(AP_INCLUDE)/ap_int.h || { echo "error: ap_int.h was not
     set HCL_AP_INCLUDE to its folder, as README.md explains" >&2; exit 3; }
 # Each float operation must round on its own, as it does in hardware.
 KERNEL_FLAGS = -std=c++14 $(CXXFLAGS) -fno-fast-math -ffp-contract=off -isystem $(AP_INCLUDE) \
-    -Wno-unknown-pragmas -Wno-unused-label
+    -fPIC -Wno-unknown-pragmas -Wno-unused-label
 
-sw_emu: build/sw_emu/host
+sw_emu: build/sw_emu/host build/sw_emu/lib$(NAME).so
 
 run_sw_emu: sw_emu
 	build/sw_emu/host $(ARGS)
@@ -36,15 +36,21 @@ build/sw_emu/host: build/sw_emu/main.o build/sw_emu/lib$(NAME).a
 build/sw_emu/lib$(NAME).a: build/sw_emu/kernel.o build/sw_emu/host.o
 	$(AR) rcs $@ $^
 
+build/sw_emu/lib$(NAME).so: build/sw_emu/kernel.o build/sw_emu/host.o build/sw_emu/description.o
+	$(CXX) -shared $(LDFLAGS) $^ -pthread -lm -o $@
+
 build/sw_emu/kernel.o: kernel.cpp | build/sw_emu
 	@$(NEED_HEADERS)
 	$(CXX) $(addprefix -isystem ,$(PRECOMPILED)) $(KERNEL_FLAGS) -c $< -o $@
 
 build/sw_emu/host.o: host.c host-emulation.h $(HOST_HEADERS) | build/sw_emu
-	$(CC) -std=c11 $(CFLAGS) -pthread -c $< -o $@
+	$(CC) -std=c11 $(CFLAGS) -fPIC -pthread -c $< -o $@
 
 build/sw_emu/main.o: main.c $(MAIN_HEADERS) | build/sw_emu
 	$(CC) -std=c11 $(CFLAGS) -c $< -o $@
+
+build/sw_emu/description.o: description.c | build/sw_emu
+	$(CC) -std=c11 $(CFLAGS) -fPIC -c $< -o $@
 
 # Projects that name one folder as PRECOMPILED share a compiled ap_int.h, which g++ finds there.
 ifdef PRECOMPILED
@@ -72,8 +78,8 @@ XRT := "$${XILINX_XRT:-/usr}"
 XRT_CC = $(CC)
 XRT_AR = $(AR)
 
-hw_emu: build/hw_emu/$(NAME).xclbin build/xrt/host build/xrt/emconfig.json
-hw: build/hw/$(NAME).xclbin build/xrt/host
+hw_emu: build/hw_emu/$(NAME).xclbin host build/xrt/emconfig.json
+hw: build/hw/$(NAME).xclbin host
 
 .PHONY: run_hw
 run_hw_emu: hw_emu
@@ -97,7 +103,7 @@ build/%/kernel.link.xclbin: build/%/kernel.xo link.cfg
 VPP = v++ -t $* --platform "$$VITIS_PLATFORM" --temp_dir $(@D)/temp --log_dir $(@D)/logs \
     --report_dir $(@D)/reports $(VPP_FLAGS)
 
-host: build/xrt/host
+host: build/xrt/host build/xrt/lib$(NAME).so
 
 build/xrt/host: build/xrt/main.o build/xrt/lib$(NAME).a
 	$(XRT_CC) $(LDFLAGS) $^ -L$(XRT)/lib -lxrt_coreutil -lm -o $@
@@ -105,12 +111,18 @@ build/xrt/host: build/xrt/main.o build/xrt/lib$(NAME).a
 build/xrt/lib$(NAME).a: build/xrt/host.o
 	$(XRT_AR) rcs $@ $^
 
+build/xrt/lib$(NAME).so: build/xrt/host.o build/xrt/description.o
+	$(XRT_CC) -shared $(LDFLAGS) $^ -L$(XRT)/lib -lxrt_coreutil -lm -o $@
+
 build/xrt/host.o: host.c host-xrt.h $(HOST_HEADERS) | build/xrt
 	$(XRT_CC) -std=c11 $(CFLAGS) -DUSE_XRT -isystem $(XRT)/include -isystem $(XRT)/include/xrt \
-	    -c $< -o $@
+	    -fPIC -c $< -o $@
 
 build/xrt/main.o: main.c $(MAIN_HEADERS) | build/xrt
 	$(XRT_CC) -std=c11 $(CFLAGS) -c $< -o $@
+
+build/xrt/description.o: description.c | build/xrt
+	$(XRT_CC) -std=c11 $(CFLAGS) -fPIC -c $< -o $@
 
 build/sw_emu build/xrt build/hw_emu build/hw:
 	mkdir -p $@
