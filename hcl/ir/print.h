@@ -198,7 +198,8 @@ static void hcl__print_loop_head(hcl__ir_printer *p, hcl__ir node) {
     hcl__print_directive(p, "joined", loop->joined, 0);
     hcl__print_directive(p, "pipeline", loop->pipelined, loop->ii);
     hcl__print_directive(p, "interval", !loop->ii && loop->interval > 1, loop->interval);
-    hcl__print_directive(p, "unroll", loop->unroll != 0, loop->unroll);
+    hcl__print_directive(p, "vectorized", loop->vectorized, 0);
+    hcl__print_directive(p, "unroll", loop->unroll && !loop->vectorized, loop->unroll);
     hcl__print_directive(p, "parallel", loop->units != 0, loop->units);
     hcl__print_directive(p, "overlapped", loop->overlapped, 0);
 }

@@ -10,6 +10,7 @@
 #include "../schedule/parallel.h"
 #include "../schedule/pipeline.h"
 #include "../schedule/tile.h"
+#include "../schedule/vectorize.h"
 #include "lowering.h"
 
 typedef void hcl__primitive(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request);
@@ -21,6 +22,7 @@ static hcl__primitive *hcl__primitive_for(hcl__request_kind kind) {
     case HCL__ASK_TILE: return hcl__apply_tile;
     case HCL__ASK_REORDER: return hcl__apply_reorder;
     case HCL__ASK_FUSE: return hcl__apply_fuse;
+    case HCL__ASK_VECTORIZE: return hcl__apply_vectorize;
     case HCL__ASK_PARALLEL: return hcl__apply_parallel;
     case HCL__ASK_REASSOCIATE: return hcl__apply_reassociate;
 

@@ -61,21 +61,9 @@ static void hcl__find_guarded_processes(hcl__ctx *ctx, hcl__ir node, hcl__map *g
     }
 }
 
-/* Whether it holds a loop that belongs to no stage of its own. */
-static bool hcl__has_bare_loop(hcl__ir node) {
-    for (int i = 0; i < node->count && (node->op == HCL__SEQ || node->op == HCL__IF); i++)
-        if (hcl__has_bare_loop(node->kids[i]))
-            return true;
-    return node->op == HCL__FOR || node->op == HCL__WHILE;
-}
-
 static hcl__ir hcl__outline_process(hcl__ctx *ctx, hcl__outliner *o, hcl__ir process,
                                     hcl__ir body) {
-    /* One that ends with a copy is named for that, though the enclosing stage's work is in it. */
-    hcl__sym stage = process->symbol, copied = stage->computes;
-    bool is_misnamed = copied && copied->is_buffer && o->owner->kind == HCL__STAGE_SYMBOL &&
-                       hcl__has_bare_loop(body);
-    const char *name = hcl__format(ctx, "%s_process", (is_misnamed ? o->owner : stage)->name);
+    const char *name = hcl__format(ctx, "%s_process", process->symbol->name);
     return hcl__with_last(ctx, process, hcl__move_to_function(ctx, o, body, name));
 }
 

@@ -49,6 +49,29 @@ static hcl__system hcl__place(hcl__ctx *ctx, hcl__program algorithm, hcl__reques
     return system;
 }
 
+/* Lanes on the device need a request for each port that they may widen. */
+static hcl__schedule hcl__with_implied_moves(hcl__ctx *ctx, hcl__schedule schedule,
+                                             hcl__symbols arguments) {
+    const hcl__request *lanes = NULL;
+    hcl__map moved = {0};
+    HCL__EACH(i, schedule.requests) {
+        const hcl__request *request = schedule.requests.at[i];
+        lanes = request->kind == HCL__ASK_VECTORIZE ? request : lanes;
+        if (request->kind == HCL__ASK_TO)
+            hcl__put(ctx, &moved, request->tensor, request);
+    }
+    schedule.requests.capacity = 0; /* so that appending copies the list */
+    for (int i = 0; lanes && i < arguments.count; i++) {
+        hcl__request move = {.kind = HCL__ASK_TO,
+                             .site = lanes->site,
+                             .tensor = arguments.at[i]->origin,
+                             .as.to.is_implied = true};
+        if (!hcl__get(&moved, move.tensor))
+            HCL__APPEND(ctx, schedule.requests, hcl__copy(ctx, &move, sizeof move));
+    }
+    return schedule;
+}
+
 /* `last` is as for hcl__lower. The schedule may be NULL. */
 static hcl__system hcl__lower_system(hcl__ctx *ctx, hcl__program algorithm,
                                      const hcl__schedule *schedule, hcl__target target,
@@ -63,8 +86,10 @@ static hcl__system hcl__lower_system(hcl__ctx *ctx, hcl__program algorithm,
     hcl__target host = {&hcl__platforms[HCL__COUNT_OF(hcl__platforms) - 1], HCL__C, target.flatten};
     HCL__EACH(i, system.parts) {
         hcl__part *part = &system.parts.at[i];
-        part->program =
-            hcl__lower(ctx, part->program, &schedules[i], part->on_host ? host : target, last);
+        hcl__schedule own = schedules[i];
+        if (!part->on_host && target.backend != HCL__C)
+            own = hcl__with_implied_moves(ctx, own, part->program.arguments);
+        part->program = hcl__lower(ctx, part->program, &own, part->on_host ? host : target, last);
     }
     return system;
 }

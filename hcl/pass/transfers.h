@@ -9,7 +9,7 @@
 #include "../schedule/crossing.h"
 #include "../schedule/stream.h"
 #include "lowering.h"
-#include "transfer/words.h"
+#include "transfer/gearbox.h"
 
 typedef struct {
     hcl__program program;
@@ -42,12 +42,51 @@ static bool hcl__is_used_in_order(hcl__ctx *ctx, hcl__nodes block, const hcl__sy
     if (count != 1 || (tensor->is_input && tensor->is_output) || user->op == HCL__CLEAR ||
         hcl__find(user, hcl__passes_tensor, tensor))
         return false;
-    hcl__stream_end end =
-        hcl__find_end(ctx, hcl__code_of(user), tensor, tensor->is_output, tensor->rank);
-    hcl__stream_end rows = hcl__whole_end(ctx, user, tensor, true, tensor->rank);
+    int rank = hcl__rank_outside_word(ctx, hcl__accesses_in(ctx, user, NULL, tensor));
+    hcl__stream_end end = hcl__find_end(ctx, hcl__code_of(user), tensor, tensor->is_output, rank);
+    hcl__stream_end rows = hcl__whole_end(ctx, user, tensor, true, rank);
     hcl__disagreement first;
     return hcl__element_count(hcl__plan_holding(ctx, &end).local) < hcl__element_count(tensor) &&
            hcl__orders_agree(ctx, &rows.order, &end.order, &first);
+}
+
+/* The elements that the design takes or gives in one step, as a stream would carry them. */
+typedef struct {
+    int dim;
+    int64_t run, count;
+    bool are_lanes;
+} hcl__port_demand;
+
+static hcl__port_demand hcl__demand_on(hcl__ctx *ctx, hcl__ir code, hcl__sym tensor) {
+    hcl__accesses all = hcl__accesses_in(ctx, code, NULL, tensor), elements = {0};
+    HCL__EACH(i, all)
+        if (all.at[i].node->op != HCL__CLEAR)
+            HCL__APPEND(ctx, elements, all.at[i]);
+    if (!elements.count)
+        return (hcl__port_demand){tensor->rank - 1, 1, 1, false};
+    int rank = hcl__rank_outside_word(ctx, elements);
+    hcl__port_demand demand = {.dim = rank ? rank - 1 : 0};
+    demand.count = demand.run =
+        rank ? hcl__run_length(ctx, elements.at[0], demand.dim) : tensor->dims[0];
+    for (int d = demand.dim + 1; d < tensor->rank; d++)
+        demand.count *= tensor->dims[d];
+    for (const hcl__facts *fact = elements.at[0].facts; fact; fact = fact->outer)
+        demand.are_lanes |= fact->node->op == HCL__FOR && fact->node->as.loop->vectorized;
+    return demand;
+}
+
+/* The width of port that feeds the lanes in which one statement uses the tensor in order, or 0. */
+static int hcl__width_for_lanes(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor) {
+    hcl__port_demand demand = hcl__demand_on(ctx, body, tensor);
+    int64_t stored = 8 * (int64_t)hcl__element_bytes(tensor->type), width = stored;
+    if (!demand.are_lanes || demand.count < 2 || stored & (stored - 1) ||
+        stored >= HCL__WIDEST_PORT)
+        return 0;
+    hcl__nodes block = hcl__statements(ctx, body);
+    hcl__block_usage all = hcl__find_users(ctx, block);
+    while (width < stored * demand.count && width < HCL__WIDEST_PORT)
+        width *= 2;
+    return hcl__is_used_in_order(ctx, block, hcl__get(&all.by_symbol, tensor)) ? (int)width : 0;
 }
 
 static void hcl__replace_argument(hcl__transferrer *t, int index, hcl__sym port) {
@@ -64,7 +103,7 @@ static bool hcl__is_too_large_to_hold(hcl__sym tensor, const hcl__platform *plat
 }
 
 static void hcl__work_on_copy(hcl__ctx *ctx, hcl__transferrer *t, int index, hcl__request *request,
-                              const hcl__packing *packing) {
+                              hcl__packing *packing) {
     hcl__sym tensor = packing->tensor;
     hcl__nodes block = hcl__statements(ctx, t->top->body), result = {0};
     hcl__block_usage all = hcl__find_users(ctx, block);
@@ -84,6 +123,11 @@ static void hcl__work_on_copy(hcl__ctx *ctx, hcl__transferrer *t, int index, hcl
         hcl__notice(ctx, request->site,
                     "'%s' is held whole on chip, since no one stage uses it in row-major order",
                     tensor->name);
+    hcl__port_demand demand = hcl__demand_on(ctx, t->top->body, tensor);
+    if ((is_streamed || request->as.to.streams) && demand.count <= packing->per_word) {
+        packing->dim = demand.dim;
+        packing->run = demand.run;
+    }
     hcl__symbol *copy = hcl__derive(ctx, tensor);
     copy->is_input = copy->is_output = false;
     copy->is_buffer = true;
@@ -120,13 +164,17 @@ static void hcl__transfer_argument(hcl__ctx *ctx, hcl__transferrer *t, int index
                                    hcl__request *request) {
     hcl__sym tensor = t->top->params.at[index];
     const hcl__lowering *lowering = t->lowering;
-    hcl__packing packing = hcl__packing_of(ctx, tensor, request->as.to.crossing);
+    hcl__crossing *crossing = &t->program.ports.at[index].crossing;
+    if (!tensor->rank || !hcl__mentions(t->top->body, tensor))
+        return;
+    bool is_banked = hcl__is_asked(lowering, HCL__ASK_PARTITION, tensor->origin) ||
+                     hcl__is_asked(lowering, HCL__ASK_RESHAPE, tensor->origin);
+    bool is_laid_out = is_banked || hcl__is_asked(lowering, HCL__ASK_STREAM, tensor->origin);
+    if (!crossing->width && !is_banked)
+        crossing->width = hcl__width_for_lanes(ctx, t->top->body, tensor);
+    hcl__packing packing = hcl__packing_of(ctx, tensor, *crossing);
     bool is_plain = packing.per_word == 1 && !packing.is_axi_stream;
-    bool is_laid_out = hcl__is_asked(lowering, HCL__ASK_PARTITION, tensor->origin) ||
-                       hcl__is_asked(lowering, HCL__ASK_RESHAPE, tensor->origin) ||
-                       hcl__is_asked(lowering, HCL__ASK_STREAM, tensor->origin);
-    if (!tensor->rank || !hcl__mentions(t->top->body, tensor) ||
-        (is_plain && (is_laid_out || hcl__element_count(tensor) == 1)))
+    if (is_plain && (is_laid_out || request->as.to.is_implied || hcl__element_count(tensor) == 1))
         return;
     hcl__ir trimmed = hcl__trim_copies(ctx, t->top->body, (void *)tensor);
     if (is_plain && hcl__makes_bursts(ctx, &t->program, trimmed, tensor)) {

@@ -7,7 +7,8 @@
  *                                         if y >= 2 && x >= 2: B[y-2][x-2] = f(window[r][c])
  *
  * The loops now run over the input and its trailing halo, and the old body runs when its window is
- * complete. Each sliding loop but the innermost keeps one line less than its window is high. */
+ * complete. Each sliding loop but the innermost keeps one line less than its window is high.
+ * A loop that counts vectors slides by whole words, so its results stay aligned to them. */
 #ifndef HCL__SCHEDULE_LINE_BUFFER_H
 #define HCL__SCHEDULE_LINE_BUFFER_H
 
@@ -22,7 +23,8 @@ typedef struct {
     int count;
     hcl__region others; /* what is read of the other dimensions; extent 1 for those that slide */
     hcl__sym window, lines[HCL_MAX_RANK];
-    hcl__sym positions[HCL_MAX_RANK]; /* the new counters */
+    hcl__sym positions[HCL_MAX_RANK]; /* the new counters, which count words */
+    hcl__sym lane;                    /* runs over the word of the innermost loop */
 } hcl__reuse;
 
 /* One step of all the sliding loops, for one element of the other dimensions. */
@@ -36,6 +38,17 @@ static int64_t hcl__window_width(const hcl__reuse *reuse, int level) {
     return hcl__span_width(reuse->slides[level].reach);
 }
 
+/* Which of its word's positions the level is bringing in. */
+static hcl__ir hcl__lane_of(hcl__ctx *ctx, const hcl__reuse *reuse, int level) {
+    return reuse->slides[level].word > 1 ? hcl__var(ctx, reuse->lane) : hcl__const(ctx, 0);
+}
+
+static hcl__ir hcl__position_of(hcl__ctx *ctx, const hcl__reuse *reuse, int level) {
+    hcl__ir first = hcl__binary(ctx, HCL__MUL, hcl__const(ctx, reuse->slides[level].word),
+                                hcl__var(ctx, reuse->positions[level]));
+    return hcl__binary(ctx, HCL__ADD, first, hcl__lane_of(ctx, reuse, level));
+}
+
 /* Visits every tap of the levels before `level`, all but the newest of its own, and the newest of
  * those after it. */
 static hcl__tap_sweep hcl__older_taps(hcl__ctx *ctx, const hcl__reuse *reuse, int level,
@@ -43,11 +56,11 @@ static hcl__tap_sweep hcl__older_taps(hcl__ctx *ctx, const hcl__reuse *reuse, in
     hcl__tap_sweep sweep = {.reuse = reuse};
     memcpy(sweep.taps, others, sizeof sweep.taps);
     for (int i = 0; i < reuse->count; i++) {
-        int64_t width = hcl__window_width(reuse, i);
+        int64_t width = hcl__window_width(reuse, i), older = width - reuse->slides[i].word;
         hcl__ir *tap = &sweep.taps[reuse->slides[i].dim];
-        *tap = hcl__const(ctx, width - 1);
+        *tap = hcl__plus(ctx, hcl__lane_of(ctx, reuse, i), older);
         if (i <= level) {
-            hcl__sym counter = hcl__new_index(ctx, "tap", width - (i == level));
+            hcl__sym counter = hcl__new_index(ctx, "tap", i == level ? older : width);
             HCL__APPEND(ctx, sweep.counters, counter);
             *tap = hcl__var(ctx, counter);
         }
@@ -64,13 +77,13 @@ static hcl__ir hcl__for_each_tap(hcl__ctx *ctx, const hcl__tap_sweep *sweep, hcl
 
 static hcl__ir hcl__next_tap(hcl__ctx *ctx, hcl__tap_sweep sweep, int level) {
     int dim = sweep.reuse->slides[level].dim;
-    sweep.taps[dim] = hcl__plus(ctx, sweep.taps[dim], 1);
+    sweep.taps[dim] = hcl__plus(ctx, sweep.taps[dim], sweep.reuse->slides[level].word);
     return hcl__load(ctx, sweep.reuse->window, sweep.taps);
 }
 
 static hcl__ir hcl__shift_window(hcl__ctx *ctx, const hcl__reuse *reuse, const hcl__ir *others) {
     int level = reuse->count - 1;
-    if (hcl__window_width(reuse, level) == 1)
+    if (hcl__window_width(reuse, level) <= reuse->slides[level].word)
         return hcl__nothing(ctx);
     hcl__tap_sweep sweep = hcl__older_taps(ctx, reuse, level, others);
     return hcl__for_each_tap(
@@ -85,7 +98,7 @@ static hcl__ir hcl__rotate_lines(hcl__ctx *ctx, const hcl__reuse *reuse, int lev
     memcpy(place, sweep.taps, sizeof place);
     for (int i = level + 1; i < reuse->count; i++) {
         hcl__span span = reuse->slides[i].stored;
-        hcl__ir position = hcl__var(ctx, reuse->positions[i]);
+        hcl__ir position = hcl__position_of(ctx, reuse, i);
         place[reuse->slides[i].dim] = hcl__plus(ctx, position, -span.lo);
         stored = hcl__both(ctx, stored, hcl__between(ctx, position, span.lo, span.hi + 1));
     }
@@ -108,24 +121,30 @@ static hcl__ir hcl__advance_window(hcl__ctx *ctx, const hcl__reuse *reuse) {
     hcl__sweep sweep = hcl__sweep_over(ctx, source->rank, &reuse->others);
     for (int i = 0; i < reuse->count; i++)
         sweep.global[reuse->slides[i].dim] =
-            hcl__slide_coordinate(ctx, &reuse->slides[i], hcl__var(ctx, reuse->positions[i]));
+            hcl__slide_coordinate(ctx, &reuse->slides[i], hcl__position_of(ctx, reuse, i));
     hcl__ir element =
         hcl__select(ctx, hcl__inside_tensor(ctx, source, sweep.global),
                     hcl__load(ctx, source, sweep.global), hcl__zero(ctx, source->type));
     hcl__nodes steps = {0};
-    HCL__APPEND(ctx, steps, hcl__shift_window(ctx, reuse, sweep.local));
+
     HCL__APPEND(
         ctx, steps,
         hcl__store(ctx, reuse->window, hcl__older_taps(ctx, reuse, -1, sweep.local).taps, element));
     for (int i = 0; i < reuse->count - 1; i++)
         if (reuse->lines[i])
             HCL__APPEND(ctx, steps, hcl__rotate_lines(ctx, reuse, i, sweep.local));
+    hcl__ir advance = hcl__block(ctx, steps);
+    if (reuse->slides[reuse->count - 1].word > 1)
+        advance = hcl__with_loop(
+            ctx, hcl__for_all(ctx, reuse->lane, advance),
+            (hcl__loop){.unroll = HCL__COMPLETELY, .vectorized = true, .site = ctx->site});
+    advance = hcl__seq(ctx, HCL__KIDS(hcl__shift_window(ctx, reuse, sweep.local), advance));
     /* A few rows of a window move at once; a whole line moves an element a cycle. */
     int64_t elements = 1;
     for (int d = 0; d < source->rank; d++)
         elements *= reuse->others.extent[d];
     hcl__loop innermost = {.pipelined = elements > 4, .unroll = elements > 4 ? 0 : HCL__COMPLETELY};
-    return hcl__nest_over(ctx, sweep.counters, innermost, hcl__block(ctx, steps));
+    return hcl__nest_over(ctx, sweep.counters, innermost, advance);
 }
 
 static bool hcl__runs_counter(hcl__ir node, const void *counter) {
@@ -171,15 +190,18 @@ static hcl__ir hcl__slide_loop(hcl__ctx *ctx, const hcl__reuse *reuse, int level
                                hcl__ir active) {
     const hcl__slide *slide = &reuse->slides[level];
     hcl__ir position = hcl__var(ctx, reuse->positions[level]);
-    hcl__ir steps = hcl__plus(ctx, position, -slide->reach.hi);
-    int64_t first = slide->stride * slide->trips.lo + slide->reach.hi;
-    active = hcl__both(ctx, active, hcl__between(ctx, position, first, slide->positions.hi + 1));
-    if (slide->stride > 1) {
-        hcl__ir phase = hcl__binary_const(ctx, HCL__MOD, steps, slide->stride);
+    int64_t delay = hcl__floor_div(slide->reach.hi, slide->word),
+            pace = slide->stride / slide->word;
+    hcl__ir steps = hcl__plus(ctx, position, -delay);
+    active = hcl__both(ctx, active,
+                       hcl__between(ctx, position, pace * slide->trips.lo + delay,
+                                    pace * slide->trips.hi + delay + 1));
+    if (pace > 1) {
+        hcl__ir phase = hcl__binary_const(ctx, HCL__MOD, steps, pace);
         active = hcl__both(ctx, active, hcl__binary_const(ctx, HCL__EQ, phase, 0));
     }
     hcl__ir body = hcl__substitute(ctx, hcl__last(loop), loop->symbol,
-                                   hcl__binary_const(ctx, HCL__DIV, steps, slide->stride));
+                                   hcl__binary_const(ctx, HCL__DIV, steps, pace));
     if (level + 1 < reuse->count)
         body = hcl__slide_through(ctx, reuse, level + 1, body, active);
     else
@@ -222,10 +244,12 @@ static void hcl__make_reuse_symbols(hcl__ctx *ctx, hcl__reuse *reuse) {
             reuse->lines[level] = hcl__reuse_buffer(ctx, reuse, level, box.extent);
         hcl__symbol *position =
             hcl__new_ranged(ctx, HCL__VALUE_SYMBOL, own->loop->symbol->name,
-                            hcl__range_of(own->positions.lo, own->positions.hi));
+                            hcl__range_of(hcl__floor_div(own->positions.lo, own->word),
+                                          hcl__floor_div(own->positions.hi, own->word)));
         position->origin = own->loop->symbol->origin;
         reuse->positions[level] = position;
     }
+    reuse->lane = hcl__new_index(ctx, "lane", reuse->slides[reuse->count - 1].word);
 }
 
 /* The buffers and the new nest. `facts` are those at the outermost sliding loop. */

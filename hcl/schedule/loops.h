@@ -15,7 +15,7 @@ static bool hcl__is_loop(hcl__ir node) {
 static void hcl__collect_loops(hcl__ctx *ctx, hcl__ir node, hcl__nodes *loops) {
     if (node->op == HCL__STAGE || !(node->traits & HCL__LOOPS))
         return;
-    if (hcl__is_loop(node) && !node->as.loop->joined)
+    if (hcl__is_loop(node) && !node->as.loop->joined && !node->as.loop->vectorized)
         HCL__APPEND(ctx, *loops, node);
     for (int i = 0; i < node->count; i++)
         hcl__collect_loops(ctx, node->kids[i], loops);

@@ -87,13 +87,6 @@ static hcl__symbol *hcl__promise_buffer(hcl__ctx *ctx, hcl__request *request, co
     return buffer;
 }
 
-static _Noreturn void hcl__unsupported(hcl__ctx *ctx, const char *call) {
-    hcl__fail(ctx, ctx->site,
-              "%s is unsupported in this version of hcl" HCL__HELP
-              "remove the call, or choose another schedule, such as --schedule none",
-              call);
-}
-
 void hcl__split(hcl__site site, hcl__handle stage, const char *loop, hcl__split_options options) {
     HCL__ENTER_BUILDER(site, );
     hcl__request *request = hcl__loop_request(design, HCL__ASK_SPLIT, stage, loop);
@@ -142,9 +135,9 @@ void hcl__parallel(hcl__site site, hcl__handle stage, hcl__factor_options option
 }
 
 void hcl__vectorize(hcl__site site, hcl__handle stage, const char *loop, int64_t lanes) {
-    (void)stage, (void)loop, (void)lanes;
     HCL__ENTER_BUILDER(site, );
-    hcl__unsupported(ctx, "hcl_vectorize");
+    hcl__request *request = hcl__loop_request(design, HCL__ASK_VECTORIZE, stage, loop);
+    request->amount = hcl__checked_amount(ctx, "the number of lanes", lanes, 1);
 }
 
 void hcl__compute_at(hcl__site site, hcl__handle producer, hcl__handle consumer, const char *loop) {

@@ -11,6 +11,7 @@
     X(FUSE, "hcl_fuse")                   \
     X(UNROLL, "hcl_unroll")               \
     X(PIPELINE, "hcl_pipeline")           \
+    X(VECTORIZE, "hcl_vectorize")         \
     X(PARALLEL, "hcl_parallel")           \
     X(COMPUTE_AT, "hcl_compute_at")       \
     X(INLINE, "hcl_inline")               \
@@ -58,7 +59,8 @@ typedef struct {
         struct {
             hcl_side side;
             hcl__crossing crossing;
-            bool streams; /* set by the pass "transfers": it then acts as an hcl_stream too */
+            bool is_implied; /* by hcl_vectorize, so that the port may be widened for the lanes */
+            bool streams;    /* set by the pass "transfers": it then acts as an hcl_stream too */
         } to;
     } as;
     bool honoured; /* set by whatever carries it out; lowering ends by checking them all */

@@ -64,7 +64,9 @@ static bool hcl__joins_slides(hcl__ctx *ctx, const hcl__reuse_group *group, cons
     hcl__ir previous = reuse->slides[reuse->count - 1].loop;
     bool wanted = hcl__find(slide->loop, hcl__is_asked_to_slide, group) != NULL;
     bool useful = !slide->loop->as.loop->reduces && !previous->as.loop->pipelined;
-    if ((!wanted && !useful) || hcl__find(previous, hcl__is_stage_around, slide->loop) ||
+    if ((!wanted && !useful) || reuse->slides[reuse->count - 1].word > 1 ||
+        slide->loop->as.loop->vectorized ||
+        hcl__find(previous, hcl__is_stage_around, slide->loop) ||
         hcl__measure_slide(ctx, slide, reads, inside) || hcl__span_width(slide->trips) < 1)
         return false;
     for (int i = 0; i < reuse->count; i++)

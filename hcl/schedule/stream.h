@@ -20,6 +20,7 @@ typedef struct {
     hcl__ints producers, consumers;
     bool keeps_array; /* some reader takes no stream */
     int rank;         /* without the last dimensions that travel as one word */
+    hcl__sym uncut;   /* the tensor, before any dimension was cut into runs */
 } hcl__stream_plan;
 
 static _Noreturn void hcl__refuse_stream(hcl__ctx *ctx, const hcl__request *request,
@@ -80,7 +81,7 @@ static int hcl__end_index(const hcl__stream_plan *plan, int end) {
 }
 
 static void hcl__view_plan_in_runs(hcl__ctx *ctx, hcl__stream_plan *plan, int64_t length) {
-    hcl__run_view view = hcl__cut_into_runs(ctx, plan->tensor, length);
+    hcl__run_view view = hcl__cut_into_runs(ctx, plan->tensor, plan->rank - 1, length);
     hcl__ints users = {0};
     HCL__APPEND(ctx, users, plan->declared);
     if (plan->cleared >= 0)
@@ -90,19 +91,24 @@ static void hcl__view_plan_in_runs(hcl__ctx *ctx, hcl__stream_plan *plan, int64_
     HCL__EACH(i, users)
         plan->block.at[users.at[i]] = hcl__view_in_runs(ctx, plan->block.at[users.at[i]], &view);
     plan->tensor = view.to;
-    plan->rank = view.from->rank;
 }
 
+/* The word is the widest that every end with lanes can move whole. */
 static void hcl__choose_word(hcl__ctx *ctx, hcl__stream_plan *plan) {
-    int64_t run = 1;
+    hcl__accesses firsts = {0};
+    plan->uncut = plan->tensor;
     plan->rank = plan->tensor->rank;
     for (int end = 0; end <= plan->consumers.count; end++) {
         hcl__accesses accesses = hcl__accesses_at(ctx, plan, hcl__end_index(plan, end));
         plan->rank = (int)hcl__min64(plan->rank, hcl__rank_outside_word(ctx, accesses));
-        run = hcl__max64(run, hcl__run_length(ctx, accesses.at[0]));
+        HCL__APPEND(ctx, firsts, accesses.at[0]);
     }
-    if (run > 1 && plan->rank == plan->tensor->rank && !plan->keeps_array &&
-        plan->producers.count == 1)
+    int64_t run = 0;
+    HCL__EACH(i, firsts) {
+        int64_t own = hcl__run_length(ctx, firsts.at[i], plan->rank - 1);
+        run = own > 1 ? hcl__common_divisor(run, own) : run;
+    }
+    if (run > 1 && !plan->keeps_array && plan->producers.count == 1)
         hcl__view_plan_in_runs(ctx, plan, run);
 }
 
@@ -121,13 +127,14 @@ static hcl__sym hcl__new_channel(hcl__ctx *ctx, const hcl__stream_plan *plan,
     return channel;
 }
 
-/* An element in the user's shape. */
-static const char *hcl__element_words(hcl__ctx *ctx, hcl__sym tensor, const int64_t *element) {
+/* The first element of a word, in the user's shape. */
+static const char *hcl__element_words(hcl__ctx *ctx, const hcl__stream_plan *plan,
+                                      const int64_t *word) {
     int64_t at[HCL_MAX_RANK];
-    memcpy(at, element, sizeof at);
-    if (tensor->rank > tensor->origin->rank)
-        at[tensor->rank - 2] *= tensor->dims[tensor->rank - 1];
-    return hcl__format(ctx, "%s%s", tensor->name, hcl__bracketed(ctx, at, tensor->origin->rank));
+    memcpy(at, word, sizeof at);
+    if (plan->tensor != plan->uncut)
+        at[plan->rank - 1] *= plan->tensor->dims[plan->rank];
+    return hcl__format(ctx, "%s%s", plan->uncut->name, hcl__bracketed(ctx, at, plan->uncut->rank));
 }
 
 static _Noreturn void hcl__refuse_order(hcl__ctx *ctx, const hcl__stream_plan *plan,
@@ -144,8 +151,8 @@ static _Noreturn void hcl__refuse_order(hcl__ctx *ctx, const hcl__stream_plan *p
                                    "give both the same loop order with hcl_reorder, or let the "
                                    "reader take a copy with hcl_buffer_at",
                                    first->position, from,
-                                   hcl__element_words(ctx, plan->tensor, first->offered), to,
-                                   hcl__element_words(ctx, plan->tensor, first->wanted)));
+                                   hcl__element_words(ctx, plan, first->offered), to,
+                                   hcl__element_words(ctx, plan, first->wanted)));
 }
 
 static void hcl__tell_if_all_is_held(hcl__ctx *ctx, const hcl__stream_plan *plan,
@@ -192,13 +199,14 @@ static hcl__ir hcl__connect_consumer(hcl__ctx *ctx, hcl__stream_plan *plan,
 static void hcl__localise_producer(hcl__ctx *ctx, hcl__stream_plan *plan,
                                    const hcl__stream_end *end, hcl__ir code) {
     int index = hcl__end_index(plan, 0);
+    bool is_padded = hcl__element_count(plan->tensor) > hcl__element_count(plan->uncut);
     hcl__holding holding = hcl__plan_holding(ctx, end);
     hcl__tell_if_all_is_held(ctx, plan, end, holding.local, index);
     code = hcl__use_holding(ctx, &holding, code);
     if (plan->keeps_array)
         code = hcl__seq(ctx, HCL__KIDS(code, hcl__keep_box(ctx, &holding)));
     hcl__set_code(ctx, plan, index, "write",
-                  hcl__rebuild_end(ctx, &holding, code, plan->cleared >= 0));
+                  hcl__rebuild_end(ctx, &holding, code, plan->cleared >= 0 || is_padded));
     if (plan->cleared >= 0)
         plan->block.at[plan->cleared] = hcl__nothing(ctx);
     if (!plan->keeps_array)

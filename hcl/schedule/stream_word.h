@@ -57,14 +57,14 @@ static int hcl__rank_outside_word(hcl__ctx *ctx, hcl__accesses accesses) {
     return rank;
 }
 
-/* The length of the aligned runs of the last dimension that the access touches at once, or 1. */
-static int64_t hcl__run_length(hcl__ctx *ctx, hcl__access access) {
+/* The length of the aligned runs along `dim` that the access touches at once, or 1. Each element
+ * of a run brings all of the later dimensions with it. */
+static int64_t hcl__run_length(hcl__ctx *ctx, hcl__access access, int dim) {
     hcl__sym tensor = access.node->symbol;
-    if (!tensor->rank || tensor->rank == HCL_MAX_RANK ||
-        hcl__subscript_count(access.node) < tensor->rank)
+    if (dim < 0 || tensor->rank == HCL_MAX_RANK || hcl__subscript_count(access.node) < tensor->rank)
         return 1;
-    hcl__affine form = hcl__affine_of(ctx, hcl__subscript_at(ctx, access, tensor->rank - 1));
-    int64_t length = 1, extent = tensor->dims[tensor->rank - 1];
+    hcl__affine form = hcl__affine_of(ctx, hcl__subscript_at(ctx, access, dim));
+    int64_t length = 1, bits = tensor->type.bits;
     int steps = 0;
     HCL__EACH(i, form.terms)
         if (form.terms.at[i].scale == 1) {
@@ -74,13 +74,16 @@ static int64_t hcl__run_length(hcl__ctx *ctx, hcl__access access) {
     HCL__EACH(i, form.terms)
         if (form.terms.at[i].scale != 1 && form.terms.at[i].scale % length)
             return 1;
-    bool fits =
-        length < extent && extent % length == 0 && length * tensor->type.bits <= HCL__WIDEST_WORD;
+    for (int d = dim + 1; d < tensor->rank; d++)
+        bits *= tensor->dims[d];
+    bool fits = length < tensor->dims[dim] && length * bits <= HCL__WIDEST_WORD;
     return steps == 1 && fits && form.constant % length == 0 ? length : 1;
 }
 
+/* `to` has dimension `dim` of `from` cut into runs, the last of which may be padded. */
 typedef struct {
-    hcl__sym from, to; /* `to` has the last dimension of `from` cut into runs */
+    hcl__sym from, to;
+    int dim;
 } hcl__run_view;
 
 static hcl__ir hcl__view_in_runs(hcl__ctx *ctx, hcl__ir node, void *env) {
@@ -90,19 +93,22 @@ static hcl__ir hcl__view_in_runs(hcl__ctx *ctx, hcl__ir node, void *env) {
         return node;
     if (node->op == HCL__ALLOC || node->op == HCL__CLEAR)
         return hcl__with_symbol(ctx, node, view->to);
-    int rank = view->from->rank;
+    int rank = view->from->rank, dim = view->dim;
     hcl__ir subscripts[HCL_MAX_RANK];
-    memcpy(subscripts, node->kids, (size_t)rank * sizeof(hcl__ir));
-    hcl__divide_subscript(ctx, node->kids[rank - 1], view->to->dims[rank], &subscripts[rank - 1],
-                          &subscripts[rank]);
+    for (int d = 0; d < rank; d++)
+        subscripts[d + (d > dim)] = node->kids[d];
+    hcl__divide_subscript(ctx, node->kids[dim], view->to->dims[dim + 1], &subscripts[dim],
+                          &subscripts[dim + 1]);
     return hcl__with_address(ctx, node, view->to, rank + 1, subscripts);
 }
 
-static hcl__run_view hcl__cut_into_runs(hcl__ctx *ctx, hcl__sym tensor, int64_t length) {
+static hcl__run_view hcl__cut_into_runs(hcl__ctx *ctx, hcl__sym tensor, int dim, int64_t length) {
     hcl__symbol *cut = hcl__derive(ctx, tensor);
-    cut->dims[cut->rank - 1] /= length;
-    cut->dims[cut->rank++] = length;
-    return (hcl__run_view){tensor, cut};
+    for (int d = cut->rank++; d > dim + 1; d--)
+        cut->dims[d] = cut->dims[d - 1];
+    cut->dims[dim] = hcl__ceil_div(tensor->dims[dim], length);
+    cut->dims[dim + 1] = length;
+    return (hcl__run_view){tensor, cut, dim};
 }
 
 #endif

@@ -93,16 +93,32 @@ static void hcl__check_channel_ends(hcl__ctx *ctx, const hcl__team *team) {
     }
 }
 
-/* Named after the last stage that it holds, or else the last tensor that it writes. */
+static hcl__ir hcl__unguarded(hcl__ir statement) {
+    while (statement->op == HCL__IF)
+        statement = statement->kids[HCL__THEN];
+    return statement;
+}
+
+static bool hcl__copies_buffer(hcl__ir statement) {
+    statement = hcl__unguarded(statement);
+    return statement->op == HCL__STAGE && statement->symbol->computes &&
+           statement->symbol->computes->is_buffer;
+}
+
+/* Named after its last stage; or, if other work comes after that or before a buffer's copy, after
+ * the last tensor that it writes. */
 static hcl__ir hcl__process_of(hcl__ctx *ctx, hcl__ir body) {
     hcl__nodes statements = hcl__statements(ctx, body);
-    hcl__ir last = statements.count ? statements.at[statements.count - 1] : body, stage = last;
-    while (stage->op == HCL__IF)
-        stage = stage->kids[HCL__THEN];
+    int chief = statements.count - 1;
+    while (chief > 0 && hcl__copies_buffer(statements.at[chief]))
+        chief--;
+    if (chief < 0 || statements.at[chief]->op == HCL__ALLOC)
+        chief = statements.count - 1;
+    hcl__ir stage = chief < 0 ? body : hcl__unguarded(statements.at[chief]);
     if (stage->op == HCL__STAGE)
         return hcl__node_of(ctx, HCL__PROCESS, stage->symbol, 1, &body);
     const char *name = "step";
-    hcl__uses uses = hcl__free_uses(ctx, last);
+    hcl__uses uses = hcl__free_uses(ctx, body);
     HCL__EACH(i, uses)
         if (uses.at[i].access & HCL__WRITES && (uses.at[i].symbol->rank || !strcmp(name, "step")))
             name = hcl__format(ctx, "compute_%s", uses.at[i].symbol->name);

@@ -15,6 +15,7 @@ typedef struct {
     hcl__request *request; /* NULL for a loop that slides only because one around it does */
     int dim, direction;
     int64_t stride;
+    int64_t word; /* positions visited at once: 1, or the stride if the loop counts vectors */
     hcl__ir base;
     hcl__span reach;
     hcl__span trips;     /* the values of a */
@@ -99,6 +100,20 @@ static void hcl__find_positions(hcl__slide *slide, int64_t extent) {
     slide->stored.hi = hcl__max64(slide->stored.lo, hcl__min64(slide->positions.hi, inside.hi));
 }
 
+/* Whether the first loop around the access, inside the scope, is one of lanes. */
+static bool hcl__is_in_lanes(hcl__access access, const hcl__facts *scope) {
+    const hcl__facts *outermost = NULL;
+    for (const hcl__facts *fact = access.facts; fact != scope; fact = fact->outer)
+        outermost = fact->node->op == HCL__FOR ? fact : outermost;
+    return outermost && outermost->node->as.loop->vectorized;
+}
+
+/* Widens a span to whole words. */
+static hcl__span hcl__in_whole_words(hcl__span span, int64_t word) {
+    return (hcl__span){hcl__floor_div(span.lo, word) * word,
+                       (hcl__floor_div(span.hi, word) + 1) * word - 1};
+}
+
 /* Fills in a slide whose loop is set; `inside` is the facts in its body. Returns why it cannot. */
 static const char *hcl__measure_slide(hcl__ctx *ctx, hcl__slide *slide, hcl__accesses reads,
                                       const hcl__facts *inside) {
@@ -127,7 +142,12 @@ static const char *hcl__measure_slide(hcl__ctx *ctx, hcl__slide *slide, hcl__acc
     obstacle = hcl__find_straggler(ctx, slide, reads, leader, anchor, inside);
     hcl__span reach = hcl__span_from(ctx, reads, slide->dim, anchor);
     slide->reach = scale > 0 ? reach : (hcl__span){-reach.hi, -reach.lo};
+    slide->word = hcl__is_in_lanes(leader, inside) ? slide->stride : 1;
+    slide->reach.hi = hcl__in_whole_words(slide->reach, slide->word).hi;
+    slide->reach.lo = hcl__min64(slide->reach.lo, slide->reach.hi + 1 - slide->word);
     hcl__find_positions(slide, leader.node->symbol->dims[slide->dim]);
+    slide->positions = hcl__in_whole_words(slide->positions, slide->word);
+    slide->stored = hcl__in_whole_words(slide->stored, slide->word);
     return obstacle;
 }
 
