@@ -4,15 +4,17 @@
 
 #include "../base/files.h"
 #include "../target/platform.h"
-#include "interface.h"
+#include "plan.h"
 #include "source.h"
 #include "templates.h"
 
 typedef struct {
     hcl__ctx *ctx;
-    const hcl__program *program;
+    const hcl__system *system;
     const hcl__platform *platform;
-    hcl__interface interface;
+    const char *prefix;    /* of the host's public names, and the name of its header */
+    hcl__part_code *parts; /* one for each of the system's */
+    hcl__host_plan plan;
     hcl__map holes;
     hcl__files files;
 } hcl__project_writer;

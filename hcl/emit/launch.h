@@ -12,12 +12,13 @@
 typedef enum {
     HCL__PASSES_PORT,    /* its buffer, or its value */
     HCL__PASSES_SCRATCH, /* a buffer that the host neither fills nor reads */
-    HCL__PASSES_FAILURE  /* a buffer of one int32_t: see `assertions` */
+    HCL__PASSES_FAILURE, /* a buffer of one int32_t: see `assertions` */
+    HCL__PASSES_STREAM   /* nothing: in Vitis a channel is a port, which the linker wires */
 } hcl__passed;
 
 typedef struct {
     hcl__passed passes;
-    int index;      /* of the port or the scratch buffer */
+    int index;      /* of the port, the scratch buffer or the channel */
     hcl__sym param; /* NULL for the failure */
     bool is_written;
 } hcl__kernel_argument;

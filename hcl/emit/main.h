@@ -70,7 +70,7 @@ static void hcl__write_tensor_row(hcl__ctx *ctx, hcl__text *rows, hcl__sym argum
 }
 
 static void hcl__add_host_program(hcl__project_writer *w) {
-    hcl__symbols arguments = w->program->arguments;
+    hcl__symbols arguments = w->system->arguments;
     hcl__strings labels = hcl__argument_labels(w->ctx, arguments);
     hcl__text rows = {0};
     HCL__EACH(i, arguments)

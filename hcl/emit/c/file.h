@@ -8,7 +8,7 @@
 #include "../tables.h"
 #include "statements.h"
 
-static inline hcl__c_file *hcl__new_c_file(hcl__ctx *ctx, hcl__backend backend) {
+static hcl__c_file *hcl__new_c_file(hcl__ctx *ctx, hcl__backend backend) {
     hcl__c_file file = {.source = {.ctx = ctx,
                                    .dialect = &hcl__c_layout,
                                    .names = hcl__new_names(ctx, hcl__c_words),
@@ -122,7 +122,7 @@ static void hcl__c_definitions(hcl__c_file *f, const hcl__program *program) {
 /* Adds `static void ID(void *const *ports)` to a C99 file, and returns ID. It takes the address of
  * each port, even of one that is a value. A failed assertion calls assertion_failed(message), which
  * the including file defines, and which must not return. Arrays are on the stack. */
-static inline const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *program,
+static const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *program,
                                               const char *name) {
     hcl__ctx *ctx = f->ctx;
     hcl__source *s = &f->source;
@@ -169,7 +169,7 @@ static void hcl__write_c_preamble(const hcl__c_file *f, hcl__text *text) {
 }
 
 /* All but an opening comment. */
-static inline const char *hcl__c_file_text(const hcl__c_file *f) {
+static const char *hcl__c_file_text(const hcl__c_file *f) {
     hcl__text text = {0};
     hcl__write_c_preamble(f, &text);
     hcl__write(f->ctx, &text, "%s\n%s", hcl__chars(&f->library), hcl__chars(&f->source.text));

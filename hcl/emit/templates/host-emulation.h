@@ -1,80 +1,60 @@
-/* Software emulation: the kernel is a function of this program, and its buffers are on the heap. */
+/* Software emulation: the kernels are functions of this program, and their buffers are on the heap.
+ */
 #ifndef HOST_EMULATION_H
 #define HOST_EMULATION_H
 
 #include "host-ports.h"
+#include "host-worker.h"
 
-#include <pthread.h>
+/* In emulation.cpp. Runs the launch that starts with that kernel, and returns NULL or the message
+ * of a failed assertion. */
+const char *EMULATE(int first, void *const *memory);
 
 struct board {
-    char unused;
+    const struct design *design;
+    void **memory;
+    struct worker worker;
+    int first;
 };
 
-/* A kernel that is ready to run. */
-struct unit {
-    const struct kernel *kernel;
-    void **memory; /* of each port */
-    double ms;
-};
-
-static int open_board(struct board *board, const char *binary, unsigned index) {
-    (void)board, (void)binary, (void)index;
-    return SUCCESS;
+static int open_board(struct board *board, const struct design *design, void **memory,
+                      const char *binary, unsigned index) {
+    (void)binary, (void)index;
+    board->design = design;
+    board->memory = memory;
+    for (int i = 0; i < design->buffer_count; i++) {
+        const struct buffer *buffer = &design->buffers[i];
+        if (buffer->place != ON_BOARD)
+            continue;
+        if (posix_memalign(&memory[i], 4096, buffer->bytes) != 0)
+            return fail(FAILED, "no memory for the %zu bytes of '%s'", buffer->bytes, buffer->name);
+        memset(memory[i], 0xa5, buffer->bytes); /* a board's memory is not zero either */
+    }
+    return start_worker(&board->worker, design->kernel_stack_mib);
 }
 
 static bool close_board(struct board *board) {
-    (void)board;
+    stop_worker(&board->worker);
+    for (int i = 0; board->design && i < board->design->buffer_count; i++)
+        if (board->design->buffers[i].place == ON_BOARD)
+            free(board->memory[i]);
     return true;
 }
 
-static int open_unit(struct unit *unit, struct board *board, const struct kernel *kernel) {
-    (void)board;
-    unit->kernel = kernel;
-    unit->memory = calloc((size_t)kernel->port_count + 1, sizeof *unit->memory);
-    if (!unit->memory)
-        return fail(FAILED, "out of memory");
-    for (int i = 0; i < kernel->port_count; i++) {
-        const struct port *port = &kernel->ports[i];
-        if (port->passing == IN_SHARED_BUFFER)
-            unit->memory[i] = unit->memory[port->owner];
-        else if (posix_memalign(&unit->memory[i], 4096, port->bytes) == 0)
-            memset(unit->memory[i], 0xa5, port->bytes); /* a board's memory is not zero either */
-        else
-            return fail(FAILED, "no memory for the %zu bytes of '%s'", port->bytes, port->name);
-    }
+static int transfer(struct board *board, int buffer, int direction) {
+    (void)board, (void)buffer, (void)direction;
     return SUCCESS;
 }
 
-static bool close_unit(struct unit *unit) {
-    for (int i = 0; unit->memory && i < unit->kernel->port_count; i++)
-        if (unit->kernel->ports[i].passing != IN_SHARED_BUFFER)
-            free(unit->memory[i]);
-    free(unit->memory);
-    return true;
+static const char *call_kernels(void *argument) {
+    const struct board *board = argument;
+    return EMULATE(board->first, board->memory);
 }
 
-static void *call_and_time(void *argument) {
-    struct unit *unit = argument;
-    double start = now_ms();
-    unit->kernel->call(unit->memory);
-    unit->ms = now_ms() - start;
-    return NULL;
-}
-
-/* The kernel's on-chip arrays are local variables, so it gets a thread with a stack to match. */
-static int run_unit(struct unit *unit) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    int cause = pthread_attr_setstacksize(&attributes, unit->kernel->stack_mib << 20);
-    if (!cause)
-        cause = pthread_create(&thread, &attributes, call_and_time, unit);
-    pthread_attr_destroy(&attributes);
-    if (cause)
-        return fail(FAILED, "cannot give the kernel a stack of %zu MiB: %s",
-                    unit->kernel->stack_mib, strerror(cause));
-    pthread_join(thread, NULL);
-    return SUCCESS;
+static int launch(struct board *board, int first, int count) {
+    (void)count;
+    board->first = first;
+    return delegate(&board->worker, call_kernels, board);
 }
 
 #endif

@@ -10,32 +10,21 @@
 #include <xrt/xrt_device.h>
 #include <xrt/xrt_kernel.h>
 
-struct board {
-    xrtDeviceHandle device;
-    xuid_t binary;
-};
-
-struct binding {
-    xrtBufferHandle buffer; /* NULL unless the port has one of its own */
-    union {
-        uint32_t word;
-        uint64_t long_word;
-        float single;
-        double real;
-    } value;
-};
-
-/* A kernel that is ready to run. */
 struct unit {
-    const struct kernel *kernel;
     xrtKernelHandle handle;
     xrtRunHandle run;
-    struct binding *bindings; /* of each port */
-    void **memory;            /* of each port: its mapped buffer, or its value */
-    double ms;
 };
 
-static int open_board(struct board *board, const char *binary, unsigned index) {
+struct board {
+    const struct design *design;
+    void **memory;
+    xrtDeviceHandle device;
+    xuid_t binary;
+    struct unit *units;       /* of each kernel */
+    xrtBufferHandle *buffers; /* NULL for one that is not on the board */
+};
+
+static int program_board(struct board *board, const char *binary, unsigned index) {
     if (!binary)
         return fail(BAD_USAGE, "no binary was given to program the board with");
     if (access(binary, R_OK) != 0)
@@ -54,99 +43,118 @@ static int open_board(struct board *board, const char *binary, unsigned index) {
     return SUCCESS;
 }
 
-static bool close_board(struct board *board) {
-    return !board->device || xrtDeviceClose(board->device) == 0;
+/* Takes whole pages of the memory that link.cfg wires the port to. */
+static int allocate_buffer(struct board *board, int i, xrtKernelHandle kernel, int port) {
+    const struct buffer *buffer = &board->design->buffers[i];
+    int bank = xrtKernelArgGroupId(kernel, port);
+    if (bank >= 0)
+        board->buffers[i] = xrtBOAlloc(board->device, (buffer->bytes + 4095) / 4096 * 4096,
+                                       XRT_BO_FLAGS_NONE, (xrtMemoryGroup)bank);
+    board->memory[i] = board->buffers[i] ? xrtBOMap(board->buffers[i]) : NULL;
+    if (!board->memory[i])
+        return fail(FAILED, "cannot allocate the %zu bytes of '%s' %s %s", buffer->bytes,
+                    buffer->name, buffer->bank ? "in" : "on",
+                    buffer->bank ? buffer->bank : "the board");
+    return SUCCESS;
 }
 
-/* Takes whole pages of the memory bank that the port is wired to. */
-static bool allocate_buffer(struct unit *unit, struct board *board, int i) {
-    int bank = xrtKernelArgGroupId(unit->handle, i);
-    if (bank < 0)
-        return false;
-    size_t bytes = (unit->kernel->ports[i].bytes + 4095) / 4096 * 4096;
-    xrtBufferHandle buffer =
-        xrtBOAlloc(board->device, bytes, XRT_BO_FLAGS_NONE, (xrtMemoryGroup)bank);
-    unit->bindings[i].buffer = buffer;
-    unit->memory[i] = buffer ? xrtBOMap(buffer) : NULL;
-    return unit->memory[i] != NULL;
-}
-
-static int open_unit(struct unit *unit, struct board *board, const struct kernel *kernel) {
-    unit->kernel = kernel;
-    unit->bindings = calloc((size_t)kernel->port_count + 1, sizeof *unit->bindings);
-    unit->memory = calloc((size_t)kernel->port_count + 1, sizeof *unit->memory);
-    if (!unit->bindings || !unit->memory)
-        return fail(FAILED, "out of memory");
+static int open_unit(struct board *board, struct unit *unit, const struct kernel *kernel) {
     unit->handle = xrtPLKernelOpen(board->device, board->binary, kernel->name);
     unit->run = unit->handle ? xrtRunOpen(unit->handle) : NULL;
     if (!unit->run)
         return fail(FAILED, "cannot open the kernel '%s'; is the binary that of this design?",
                     kernel->name);
-    for (int i = 0; i < kernel->port_count; i++) {
-        const struct port *port = &kernel->ports[i];
-        if (port->passing != IN_BUFFER)
-            unit->memory[i] = &unit->bindings[i].value;
-        else if (!allocate_buffer(unit, board, i))
-            return fail(FAILED, "cannot allocate the %zu bytes of '%s' on the board", port->bytes,
-                        port->name);
+    for (int port = 0; port < kernel->buffers.count; port++) {
+        int i = kernel->buffers.at[port];
+        if (i != STREAM && !board->memory[i] &&
+            allocate_buffer(board, i, unit->handle, port) != SUCCESS)
+            return FAILED;
     }
     return SUCCESS;
 }
 
-static bool close_unit(struct unit *unit) {
-    int failures = unit->run && xrtRunClose(unit->run) != 0;
-    for (int i = 0; unit->bindings && i < unit->kernel->port_count; i++)
-        failures += unit->bindings[i].buffer && xrtBOFree(unit->bindings[i].buffer) != 0;
-    failures += unit->handle && xrtKernelClose(unit->handle) != 0;
-    free(unit->bindings);
-    free(unit->memory);
+static int open_board(struct board *board, const struct design *design, void **memory,
+                      const char *binary, unsigned index) {
+    board->design = design;
+    board->memory = memory;
+    board->units = calloc((size_t)design->kernel_count, sizeof *board->units);
+    board->buffers = calloc((size_t)design->buffer_count + 1, sizeof *board->buffers);
+    if (!board->units || !board->buffers)
+        return fail(FAILED, "out of memory");
+    int status = program_board(board, binary, index);
+    for (int i = 0; status == SUCCESS && i < design->kernel_count; i++)
+        status = open_unit(board, &board->units[i], &design->kernels[i]);
+    return status;
+}
+
+static bool close_board(struct board *board) {
+    int failures = 0;
+    for (int i = 0; board->units && i < board->design->kernel_count; i++)
+        failures += board->units[i].run && xrtRunClose(board->units[i].run) != 0;
+    for (int i = 0; board->buffers && i < board->design->buffer_count; i++)
+        failures += board->buffers[i] && xrtBOFree(board->buffers[i]) != 0;
+    for (int i = 0; board->units && i < board->design->kernel_count; i++)
+        failures += board->units[i].handle && xrtKernelClose(board->units[i].handle) != 0;
+    failures += board->device && xrtDeviceClose(board->device) != 0;
+    free(board->units);
+    free(board->buffers);
     return !failures;
 }
 
-/* XRT takes the value as a variable argument, of the type that the binary names. */
-static int set_argument(const struct unit *unit, int i) {
-    const struct port *port = &unit->kernel->ports[i];
-    const struct binding *own = &unit->bindings[i];
-    if (port->passing == IN_BUFFER)
-        return xrtRunSetArg(unit->run, i, own->buffer);
-    if (port->passing == IN_SHARED_BUFFER)
-        return xrtRunSetArg(unit->run, i, unit->bindings[port->owner].buffer);
-    if (port->passing == AS_REAL)
-        return xrtRunSetArg(unit->run, i,
-                            port->bytes == 4 ? (double)own->value.single : own->value.real);
-    return port->bytes == 4 ? xrtRunSetArg(unit->run, i, own->value.word)
-                            : xrtRunSetArg(unit->run, i, own->value.long_word);
-}
-
-static int transfer(const struct unit *unit, int direction) {
+static int transfer(struct board *board, int buffer, int direction) {
     bool sends = direction == TO_DEVICE;
-    for (int i = 0; i < unit->kernel->port_count; i++) {
-        const struct port *port = &unit->kernel->ports[i];
-        if (port->passing == IN_BUFFER && moves(port, direction) &&
-            xrtBOSync(unit->bindings[i].buffer,
-                      sends ? XCL_BO_SYNC_BO_TO_DEVICE : XCL_BO_SYNC_BO_FROM_DEVICE, port->bytes,
-                      0) != 0)
-            return fail(FAILED, "cannot copy '%s' %s the board", port->name, sends ? "to" : "from");
-    }
+    if (xrtBOSync(board->buffers[buffer],
+                  sends ? XCL_BO_SYNC_BO_TO_DEVICE : XCL_BO_SYNC_BO_FROM_DEVICE,
+                  board->design->buffers[buffer].bytes, 0) != 0)
+        return fail(FAILED, "cannot copy '%s' %s the board", board->design->buffers[buffer].name,
+                    sends ? "to" : "from");
     return SUCCESS;
 }
 
-static int run_unit(struct unit *unit) {
-    for (int i = 0; i < unit->kernel->port_count; i++)
-        if (set_argument(unit, i) != 0)
+/* XRT takes the value as a variable argument, of the type that the binary names. */
+static int set_argument(const struct board *board, xrtRunHandle run, int port, int i) {
+    const struct buffer *buffer = &board->design->buffers[i];
+    union {
+        uint32_t word;
+        uint64_t long_word;
+        float single;
+        double real;
+    } value;
+    if (buffer->place == ON_BOARD)
+        return xrtRunSetArg(run, port, board->buffers[i]);
+    memcpy(&value, board->memory[i], sizeof value);
+    if (buffer->place == AS_REAL)
+        return xrtRunSetArg(run, port, buffer->bytes == 4 ? (double)value.single : value.real);
+    return buffer->bytes == 4 ? xrtRunSetArg(run, port, value.word)
+                              : xrtRunSetArg(run, port, value.long_word);
+}
+
+static int set_arguments(const struct board *board, int k) {
+    struct list buffers = board->design->kernels[k].buffers;
+    for (int port = 0; port < buffers.count; port++)
+        if (buffers.at[port] != STREAM &&
+            set_argument(board, board->units[k].run, port, buffers.at[port]) != 0)
             return fail(FAILED, "cannot pass '%s'; is the binary that of this design?",
-                        unit->kernel->ports[i].name);
-    if (transfer(unit, TO_DEVICE) != SUCCESS)
-        return FAILED;
-    double start = now_ms();
-    if (xrtRunStart(unit->run) != 0)
-        return fail(FAILED, "cannot start the kernel '%s'", unit->kernel->name);
-    enum ert_cmd_state state = xrtRunWait(unit->run);
-    unit->ms = now_ms() - start;
-    if (state != ERT_CMD_STATE_COMPLETED)
-        return fail(FAILED, "the kernel '%s' did not complete; its state in XRT is %d",
-                    unit->kernel->name, (int)state);
-    return transfer(unit, FROM_DEVICE);
+                        board->design->buffers[buffers.at[port]].name);
+    return SUCCESS;
+}
+
+/* Only streams join the kernels of a launch, so none has waits. */
+static int launch(struct board *board, int first, int count) {
+    const struct kernel *kernels = board->design->kernels;
+    for (int k = first; k < first + count; k++)
+        if (set_arguments(board, k) != SUCCESS)
+            return FAILED;
+    for (int k = first; k < first + count; k++)
+        if (xrtRunStart(board->units[k].run) != 0)
+            return fail(FAILED, "cannot start the kernel '%s'", kernels[k].name);
+    for (int k = first; k < first + count; k++) {
+        enum ert_cmd_state state = xrtRunWait(board->units[k].run);
+        if (state != ERT_CMD_STATE_COMPLETED)
+            return fail(FAILED, "the kernel '%s' did not complete; its state in XRT is %d",
+                        kernels[k].name, (int)state);
+    }
+    return SUCCESS;
 }
 
 #endif

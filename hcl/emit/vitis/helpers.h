@@ -179,10 +179,8 @@ static const char *const hcl__vitis_to_float[] = {
 static const char *const hcl__vitis_check[] = {
     "#ifndef __SYNTHESIS__",
     "inline void check(bool holds, const char *place, const char *what) {",
-    "    if (!holds) {",
-    "        std::fprintf(stderr, \"%s: error: assertion failed: %s\\n\", place, what);",
-    "        std::exit(1);",
-    "    }",
+    "    if (!holds)",
+    "        throw std::logic_error(std::string(place) + \": error: assertion failed: \" + what);",
     "}",
     "#endif",
     NULL};
@@ -227,7 +225,7 @@ static const struct {
      hcl__vitis_to_int},
     {HCL__USES_TO_FLOAT, HCL__USES_FLOAT_BITS | HCL__USES_ALGORITHM | HCL__USES_LIMITS,
      hcl__vitis_to_float},
-    {HCL__USES_CHECK, HCL__USES_CSTDIO | HCL__USES_CSTDLIB, hcl__vitis_check},
+    {HCL__USES_CHECK, 0, hcl__vitis_check},
     {HCL__USES_WIDE_TEXT, HCL__USES_WIDE_DIVISION | HCL__USES_ALGORITHM | HCL__USES_CSTDLIB,
      hcl__vitis_wide_text},
 };

@@ -175,14 +175,15 @@ static void hcl__write_vitis_includes(hcl__vitis *v, hcl__text *text) {
                     {HCL__USES_CSTDIO, "#include <cstdio>"},
                     {HCL__USES_CSTDLIB, "#include <cstdlib>"},
                     {HCL__USES_LIMITS, "#include <limits>"},
-                    {HCL__USES_WIDE_TEXT, "#include <string>"}};
+                    {HCL__USES_CHECK, "#include <stdexcept>"},
+                    {HCL__USES_WIDE_TEXT | HCL__USES_CHECK, "#include <string>"}};
     if (v->widest > 1024)
         hcl__write(v->ctx, text,
                    "// ap_int stops at 1024 bits unless it is told otherwise.\n"
                    "#undef AP_INT_MAX_W\n#define AP_INT_MAX_W %d\n\n",
                    v->widest);
     for (int i = 0; i < HCL__COUNT_OF(includes); i++)
-        if ((v->uses & includes[i].use) == includes[i].use)
+        if (!includes[i].use || v->uses & includes[i].use)
             hcl__write(v->ctx, text, "%s\n", includes[i].line);
 }
 

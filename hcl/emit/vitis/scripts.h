@@ -12,13 +12,14 @@ enum { HCL__BUNDLES_PER_BANK = 15 };
  * must share its bank. */
 static void hcl__write_bank_choices(hcl__project_writer *w, hcl__text *lines) {
     hcl__ctx *ctx = w->ctx;
-    int count = w->interface.ports.count, bank = 0, used = 0;
+    int count = w->parts[w->plan.kernels.at[0].part].interface.ports.count, bank = 0, used = 0;
     int *sharers = HCL__NEW(ctx, int, count), *banks = HCL__NEW(ctx, int, count);
     bool fits = true;
-    HCL__EACH(i, w->interface.ports)
-        sharers[w->interface.ports.at[i].owner]++;
-    HCL__EACH(i, w->interface.ports) {
-        const hcl__interface_port *port = &w->interface.ports.at[i];
+    HCL__EACH(i, w->parts[w->plan.kernels.at[0].part].interface.ports)
+        sharers[w->parts[w->plan.kernels.at[0].part].interface.ports.at[i].owner]++;
+    HCL__EACH(i, w->parts[w->plan.kernels.at[0].part].interface.ports) {
+        const hcl__interface_port *port =
+            &w->parts[w->plan.kernels.at[0].part].interface.ports.at[i];
         if (!port->bundle)
             continue;
         if (used && used + sharers[i] > HCL__BUNDLES_PER_BANK && port->owner == i)
@@ -27,7 +28,7 @@ static void hcl__write_bank_choices(hcl__project_writer *w, hcl__text *lines) {
         fits = fits && bank < w->platform->ddr_banks && used <= HCL__BUNDLES_PER_BANK;
         banks[i] = port->owner == i ? bank % w->platform->ddr_banks : banks[port->owner];
         hcl__write(ctx, lines, "# %s\nsp=%s_1.m_axi_%s:DDR[%d]\n", port->identifier,
-                   w->interface.kernel, port->bundle, banks[i]);
+                   w->parts[w->plan.kernels.at[0].part].interface.kernel, port->bundle, banks[i]);
     }
     if (!fits)
         hcl__notice(ctx, (hcl__site){0},
@@ -39,7 +40,7 @@ static void hcl__write_bank_choices(hcl__project_writer *w, hcl__text *lines) {
 
 static void hcl__fill_connections(hcl__project_writer *w) {
     hcl__text lines = {0};
-    hcl__write(w->ctx, &lines, "nk=%s:1\n", w->interface.kernel);
+    hcl__write(w->ctx, &lines, "nk=%s:1\n", w->parts[w->plan.kernels.at[0].part].interface.kernel);
     if (w->platform->ddr_banks)
         hcl__write_bank_choices(w, &lines);
     hcl__fill_hole(w, "CONNECTIONS", lines.chars);
@@ -79,10 +80,10 @@ static void hcl__fill_board_flow(hcl__project_writer *w) {
 /* The README's table of arguments, and its example of the host's options. */
 static void hcl__fill_readme_arguments(hcl__project_writer *w) {
     hcl__ctx *ctx = w->ctx;
-    hcl__strings labels = hcl__argument_labels(ctx, w->program->arguments);
+    hcl__strings labels = hcl__argument_labels(ctx, w->system->arguments);
     hcl__text rows = {0}, example = {0};
     HCL__EACH(i, labels) {
-        hcl__sym argument = w->program->arguments.at[i];
+        hcl__sym argument = w->system->arguments.at[i];
         const char *label = hcl__comment_text(ctx, labels.at[i]);
         const char *stem = hcl__identifier_stem(ctx, label);
         const char *word = strcmp(stem, label) ? hcl__path_for_shell(ctx, label) : label;

@@ -1,0 +1,191 @@
+/* Takes a design through its steps, on whichever runtime was included before this. */
+#ifndef HOST_STEPS_H
+#define HOST_STEPS_H
+
+#include "host-ports.h"
+#include "host-worker.h"
+
+#include <setjmp.h>
+#include <time.h>
+
+/* An open design. It holds all that a run needs. */
+struct session {
+    const struct design *design;
+    struct board board;
+    struct worker worker;
+    void **arrays;    /* where each is in this run */
+    void **own;       /* of each array: the library's memory for it, or NULL */
+    void **memory;    /* of each buffer */
+    uint64_t *values; /* of each buffer that is passed by value */
+    void **ports;     /* of the host's stages */
+    const struct step *step;
+    double ms;
+};
+
+/* ---- Opening and closing ---- */
+
+static void *zeros(int count, size_t size) {
+    return calloc((size_t)count + 1, size);
+}
+
+static int hold_array(struct session *s, int i) {
+    const struct array *array = &s->design->arrays[i];
+    s->arrays[i] = s->own[i] = s->own[i] ? s->own[i] : calloc(1, array->bytes);
+    if (!s->own[i])
+        return fail(FAILED, "no memory for the %zu bytes of '%s'", array->bytes, array->name);
+    return SUCCESS;
+}
+
+static int open_session(struct session *s, const struct design *design, const char *binary,
+                        unsigned index) {
+    int most_ports = 0;
+    for (int i = 0; i < design->step_count; i++)
+        if (most_ports < design->steps[i].buffers.count)
+            most_ports = design->steps[i].buffers.count;
+    s->design = design;
+    s->arrays = zeros(design->array_count, sizeof *s->arrays);
+    s->own = zeros(design->array_count, sizeof *s->own);
+    s->memory = zeros(design->buffer_count, sizeof *s->memory);
+    s->values = zeros(design->buffer_count, sizeof *s->values);
+    s->ports = zeros(most_ports, sizeof *s->ports);
+    if (!s->arrays || !s->own || !s->memory || !s->values || !s->ports)
+        return fail(FAILED, "out of memory");
+    for (int i = design->argument_count; i < design->array_count; i++)
+        if (design->arrays[i].bytes && hold_array(s, i) != SUCCESS)
+            return FAILED;
+    for (int i = 0; i < design->buffer_count; i++)
+        if (design->buffers[i].place != ON_BOARD)
+            s->memory[i] = &s->values[i];
+    if (design->host_stack_mib && start_worker(&s->worker, design->host_stack_mib) != SUCCESS)
+        return FAILED;
+    return open_board(&s->board, design, s->memory, binary, index);
+}
+
+static bool close_session(struct session *s) {
+    bool closed = close_board(&s->board);
+    stop_worker(&s->worker);
+    for (int i = 0; s->own && i < s->design->array_count; i++)
+        free(s->own[i]);
+    free(s->arrays);
+    free(s->own);
+    free(s->memory);
+    free(s->values);
+    free(s->ports);
+    return closed;
+}
+
+/* ---- The host's stages ---- */
+
+static _Thread_local jmp_buf way_out;
+static _Thread_local const char *failed_assertion;
+
+static inline _Noreturn void assertion_failed(const char *message) {
+    failed_assertion = message;
+    longjmp(way_out, 1);
+}
+
+static const char *compute(void *session) {
+    struct session *s = session;
+    for (int i = 0; i < s->step->buffers.count; i++) {
+        int number = s->step->buffers.at[i];
+        const struct buffer *buffer = &s->design->buffers[number];
+        s->ports[i] = buffer->place == IN_PLACE ? s->arrays[buffer->array] : s->memory[number];
+    }
+    if (setjmp(way_out))
+        return failed_assertion;
+    s->step->stages(s->ports);
+    return NULL;
+}
+
+/* ---- The board ---- */
+
+static double now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+static int send_buffer(struct session *s, int i) {
+    const struct buffer *buffer = &s->design->buffers[i];
+    copy_buffer(buffer, s->arrays, s->memory[i], TO_DEVICE);
+    return buffer->place == ON_BOARD ? transfer(&s->board, i, TO_DEVICE) : SUCCESS;
+}
+
+static int fetch_buffer(struct session *s, int i) {
+    int status = transfer(&s->board, i, FROM_DEVICE);
+    if (status == SUCCESS)
+        copy_buffer(&s->design->buffers[i], s->arrays, s->memory[i], FROM_DEVICE);
+    return status;
+}
+
+static int timed_launch(struct session *s, const struct step *step) {
+    double start = now_ms();
+    int status = launch(&s->board, step->first, step->count);
+    s->ms += now_ms() - start;
+    return status;
+}
+
+static int checked_launch(struct session *s, const struct step *step) {
+    int32_t *failure = s->memory[step->buffer];
+    *failure = 0;
+    int status = transfer(&s->board, step->buffer, TO_DEVICE);
+    if (status == SUCCESS)
+        status = timed_launch(s, step);
+    if (status == SUCCESS)
+        status = transfer(&s->board, step->buffer, FROM_DEVICE);
+    if (status != SUCCESS || !*failure)
+        return status;
+    if (*failure < 0 || *failure > step->assertion_count)
+        return fail(FAILED, "a kernel reported an unknown failure; is the binary this design's?");
+    return fail(FAILED, "%s", step->assertions[*failure - 1]);
+}
+
+/* ---- A run ---- */
+
+static int take_step(struct session *s, const struct step *step) {
+    s->step = step;
+    switch (step->action) {
+    case SEND: return send_buffer(s, step->buffer);
+    case FETCH: return fetch_buffer(s, step->buffer);
+    case LAUNCH: return step->assertion_count ? checked_launch(s, step) : timed_launch(s, step);
+    default: return delegate(&s->worker, compute, s);
+    }
+}
+
+static bool overlaps_another(const struct design *design, void *const *given, int i) {
+    for (int j = 0; j < design->argument_count; j++)
+        if (j != i && (uintptr_t)given[i] < (uintptr_t)given[j] + design->arrays[j].bytes &&
+            (uintptr_t)given[j] < (uintptr_t)given[i] + design->arrays[i].bytes)
+            return true;
+    return false;
+}
+
+/* Steps work on the caller's arrays, unless a result would overwrite what a later step reads. */
+static int take_arguments(struct session *s, void *const *given) {
+    const struct design *design = s->design;
+    for (int i = 0; i < design->argument_count; i++) {
+        if (!given || !given[i])
+            return fail(BAD_USAGE, "the array for '%s' is NULL", design->arrays[i].name);
+        s->arrays[i] = given[i];
+        if (design->arrays[i].written_early && overlaps_another(design, given, i)) {
+            if (hold_array(s, i) != SUCCESS)
+                return FAILED;
+            memcpy(s->arrays[i], given[i], design->arrays[i].bytes);
+        }
+    }
+    return SUCCESS;
+}
+
+static int run_session(struct session *s, void *const *given) {
+    const struct design *design = s->design;
+    int status = take_arguments(s, given);
+    s->ms = 0;
+    for (int i = 0; status == SUCCESS && i < design->step_count; i++)
+        status = take_step(s, &design->steps[i]);
+    for (int i = 0; status == SUCCESS && i < design->argument_count; i++)
+        if (s->arrays[i] != given[i])
+            memcpy(given[i], s->arrays[i], design->arrays[i].bytes);
+    return status;
+}
+
+#endif
