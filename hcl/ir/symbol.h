@@ -54,6 +54,7 @@ struct hcl__symbol {
     hcl__sym computed_by; /* of that tensor: the stage */
     bool has_messages;    /* of a function: it, or one that it calls, prints or asserts */
     bool is_outlined;     /* of a function: hcl made it, of a process or a dataflow region */
+    bool is_kernel;       /* of such a function: an OpenCL host starts it */
 };
 
 typedef HCL__LIST(hcl__sym) hcl__symbols;

@@ -2,14 +2,15 @@
  * join those, and only a host starts them. For plain C it makes all processes run in turn.
  *
  * Afterwards the top function is what the host does: it declares the scratch buffers, and then each
- * of its statements is the call of a kernel, or a DATAFLOW of channels and such calls. A kernel is
- * an outlined function, and no other function holds a process or names a channel.
+ * of its statements is the call of a kernel, or a DATAFLOW of channels and such calls. No function
+ * but a kernel names a channel.
  *
  * A tensor that several kernels use becomes a scratch buffer. If it was meant to be on chip, each
  * of them works on a copy there. */
 #ifndef HCL__PASS_KERNELS_H
 #define HCL__PASS_KERNELS_H
 
+#include "../ir/extract.h"
 #include "../schedule/inline_calls.h"
 #include "kernels/banks.h"
 #include "kernels/lift.h"
@@ -25,13 +26,23 @@ static hcl__ir hcl__without_pars(hcl__ctx *ctx, hcl__ir node, void *env) {
                 "in OpenCL the two banks of this double buffer are filled and used in turn, since "
                 "kernels share no on-chip memory" HCL__HELP
                 "use hcl_dataflow on its loop instead, which makes a kernel of each step");
-    return hcl__run_in_turn(ctx, node, NULL);
+    return hcl__run_in_turn(ctx, node);
+}
+
+static bool hcl__uses_channels(hcl__ir node, const void *unused) {
+    (void)unused;
+    return node->traits & HCL__SIGNALS;
 }
 
 static bool hcl__leads_to_region(hcl__ir node, const void *program) {
     if (node->op != HCL__CALL)
         return node->op == HCL__DATAFLOW;
-    return hcl__find(hcl__function_of(program, node->symbol)->body, hcl__leads_to_region, program);
+    return hcl__uses_channels(node, NULL) ||
+           hcl__find(hcl__function_of(program, node->symbol)->body, hcl__leads_to_region, program);
+}
+
+static hcl__ir hcl__body_in_turn(hcl__ctx *ctx, hcl__ir body, void *program) {
+    return hcl__run_in_turn(ctx, hcl__inline_calls(ctx, program, body, hcl__uses_channels, NULL));
 }
 
 /* The top function's body, in which every region is a statement, and holds no other. */
@@ -110,35 +121,15 @@ static hcl__ir hcl__as_pipe(hcl__ctx *ctx, hcl__ir alloc) {
 
 /* ---- Kernels ---- */
 
-/* Moves a process into a kernel, whose parameters are first the ports, in their order. Returns the
- * process that calls it. */
-static hcl__ir hcl__make_kernel(hcl__ctx *ctx, hcl__program *program, hcl__symbols ports,
-                                hcl__ir process, const char *name) {
-    hcl__symbol *symbol = hcl__new_symbol(ctx, HCL__FUNCTION_SYMBOL, name, (hcl_type){0});
-    symbol->is_outlined = true;
-    symbol->has_messages = process->traits & HCL__SPEAKS;
-    hcl__function kernel = {.symbol = symbol};
-    hcl__substitution with = {.fresh = true};
-    hcl__nodes arguments = {0};
-    hcl__uses uses = hcl__free_uses(ctx, process);
-    for (int place = 0; place <= ports.count; place++)
-        HCL__EACH(i, uses) {
-            hcl__sym used = uses.at[i].symbol;
-            if (place < ports.count ? used != ports.at[place]
-                                    : used->table || hcl__get(&with.symbols, used))
-                continue;
-            hcl__sym param = hcl__derive(ctx, used);
-            hcl__put(ctx, &with.symbols, used, param);
-            HCL__APPEND(ctx, kernel.params, param);
-            HCL__APPEND(ctx, arguments,
-                        used->kind == HCL__VALUE_SYMBOL
-                            ? hcl__var(ctx, used)
-                            : hcl__ref(ctx, used, uses.at[i].access, 0, NULL));
-        }
-    kernel.body = hcl__substitute_all(ctx, process->kids[0], &with);
+/* Moves a process into a kernel, and returns the process that calls that. */
+static hcl__ir hcl__make_kernel(hcl__ctx *ctx, hcl__program *program, hcl__ir process,
+                                const char *name) {
+    hcl__function kernel;
+    hcl__ir call = hcl__extract_function(ctx, hcl__instantiate(ctx, process->kids[0], NULL, NULL),
+                                         name, NULL, &kernel);
+    ((hcl__symbol *)kernel.symbol)->is_kernel = true;
     HCL__APPEND(ctx, program->functions, kernel);
-    return hcl__with_last(ctx, process,
-                          hcl__node_of(ctx, HCL__CALL, symbol, arguments.count, arguments.at));
+    return hcl__with_last(ctx, process, call);
 }
 
 static hcl__program hcl__divide_top(hcl__ctx *ctx, hcl__program program, hcl__backend backend) {
@@ -160,7 +151,7 @@ static hcl__program hcl__divide_top(hcl__ctx *ctx, hcl__program program, hcl__ba
         hcl__crew crew = crews[i];
         for (int j = 0; j < crew.processes.count; j++, next++)
             crew.processes.at[j] =
-                hcl__make_kernel(ctx, &program, top.params, *next,
+                hcl__make_kernel(ctx, &program, *next,
                                  (all.processes.count > 1 ? (*next)->symbol : top.symbol)->name);
         for (int j = 0; backend == HCL__XILINX_OPENCL && j < crew.channels.count; j++)
             crew.channels.at[j] = hcl__as_pipe(ctx, crew.channels.at[j]);
@@ -176,8 +167,11 @@ static hcl__program hcl__divide_top(hcl__ctx *ctx, hcl__program program, hcl__ba
 static hcl__program hcl__divide_into_kernels(hcl__ctx *ctx, hcl__program program,
                                              const hcl__lowering *lowering) {
     hcl__backend backend = lowering->target.backend;
+    if (backend == HCL__C)
+        return hcl__without_uncalled(ctx,
+                                     hcl__map_bodies(ctx, program, hcl__body_in_turn, &program));
     if (!hcl__is_opencl(backend))
-        return backend == HCL__C ? hcl__map_bodies(ctx, program, hcl__run_in_turn, NULL) : program;
+        return program;
     program = hcl__divide_top(ctx, hcl__map_bodies(ctx, program, hcl__without_pars, NULL), backend);
     if (backend != HCL__INTEL_OPENCL)
         return program;

@@ -114,7 +114,7 @@ static void hcl__c_definitions(hcl__c_file *f, const hcl__program *program) {
     HCL__EACH(i, program->functions) {
         const hcl__function *function = &program->functions.at[i];
         hcl__put(f->ctx, &f->functions, function->symbol, function);
-        if (function != hcl__top(program) && !function->symbol->is_outlined)
+        if (function != hcl__top(program) && !function->symbol->is_kernel)
             hcl__c_function(f, function, hcl__c_declare(f, function->symbol, "_module"), NULL);
     }
 }

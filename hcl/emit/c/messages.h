@@ -70,6 +70,9 @@ static void hcl__c_print(hcl__c_file *f, hcl__ir print) {
         const char *start = hcl__next_conversion(text);
         hcl__print_conversion how = hcl__read_conversion(f->ctx, start);
         hcl__write_bytes(f->ctx, &call.format, text, (size_t)(start - text));
+        /* Intel's emulator misreads a conversion that follows "%%". */
+        if (hcl__is_opencl(f->backend) && memchr(text, '%', (size_t)(start - text)))
+            hcl__flush_printf(f, &call);
         hcl__c_print_value(f, &call, how, print->kids[i]);
         text = start + strlen(how.text);
     }

@@ -98,8 +98,7 @@ static hcl__ir hcl__take_turns(hcl__ctx *ctx, hcl__ir node, void *streams) {
 }
 
 /* The statement without any PAR or DATAFLOW. Channels that are declared outside it stay. */
-static hcl__ir hcl__run_in_turn(hcl__ctx *ctx, hcl__ir statement, void *unused) {
-    (void)unused;
+static hcl__ir hcl__run_in_turn(hcl__ctx *ctx, hcl__ir statement) {
     return hcl__take_turns(ctx, statement, &(hcl__map){0});
 }
 

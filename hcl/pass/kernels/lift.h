@@ -135,7 +135,7 @@ static hcl__ir hcl__lifted_or_in_turn(hcl__ctx *ctx, hcl__ir node) {
         "in OpenCL the stages that end with '%s' run in turn, and any stream between them is "
         "kept whole: %s",
         hcl__last(region)->symbol->name, crew.obstacle);
-    return hcl__run_in_turn(ctx, node, NULL);
+    return hcl__run_in_turn(ctx, node);
 }
 
 /* The channels and processes of a region, with the regions inside those brought out. Its tensors
