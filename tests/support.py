@@ -16,6 +16,7 @@ content, and several test runs may share the cache. The environment can override
     HCL_TEST_FLAGS           more flags for compiling and linking, such as sanitizers
     HCL_TEST_IMPLEMENTATION  an object or archive, built with matching flags
     HCL_TEST_CACHE           the cache's folder
+    HCL_TEST_EMULATOR        Intel's libintelocl_emu.so, if tools/setup did not install it
 """
 
 import fcntl
@@ -41,6 +42,13 @@ WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 FLAGS = shlex.split(os.environ.get("HCL_TEST_FLAGS", ""))
 PRELUDE = '#define HCL_IMPLEMENTATION\n#include "hcl.h"\n'
 TIMEOUT = 300
+OPENCL = {"intel": ["--platform", "arria10"], "amd": ["--backend", "xilinx-opencl"]}
+EMULATION_SETTINGS = ["HCL_AP_INCLUDE", "XILINX_HLS", "OCL_ICD_VENDORS"]
+# Each kernel's file, its linter in tools/, and how hcl starts it.
+KERNELS = {
+    "kernel.cpp": ("lint_kernel", "// The Vitis HLS kernel"),
+    "kernel.cl": ("lint_opencl", "// The OpenCL kernels"),
+}
 
 
 def missing(what):
@@ -68,6 +76,23 @@ def ap_include():
     return Path(package.origin).parent / "templates" / "vivado" / "ap_types"
 
 
+def need_opencl():
+    need_tool("make")
+    if not Path("/usr/include/CL/cl.h").exists():
+        missing("ocl-icd-opencl-dev")
+
+
+def emulator():
+    """The environment in which OpenCL's loader finds Intel's FPGA emulator."""
+    need_opencl()
+    installed = ROOT / ".intel-emulator" / "lib" / "intel-ocl-cpu" / "libintelocl_emu.so"
+    library = Path(os.environ.get("HCL_TEST_EMULATOR", installed))
+    if not library.exists():
+        missing("Intel's FPGA emulator, for which tools/setup needs micromamba,")
+    unset = dict.fromkeys(["HCL_OPENCL_PLATFORM", "CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"])
+    return {**unset, "OCL_ICD_VENDORS": library}
+
+
 def execute(*argv, env=None, **options):
     """Runs a command and captures its text. In `env`, None removes a variable.
 
@@ -85,7 +110,7 @@ def execute(*argv, env=None, **options):
     )
     if done.returncode == 0:
         lint_emitted_kernels(done.args, options.get("cwd"))
-    if merged.get("HCL_CACHE") and (merged.get("HCL_AP_INCLUDE") or merged.get("XILINX_HLS")):
+    if merged.get("HCL_CACHE") and any(map(merged.get, EMULATION_SETTINGS)):
         lint_built_kernels(Path(merged["HCL_CACHE"]))
     return done
 
@@ -97,25 +122,30 @@ def succeed(*argv, **options):
 
 
 def lint_kernel(source, name="kernel.cpp"):
-    """What tools/lint_kernel.py says of a kernel's text."""
+    """What the linter for a file of that name says of its text."""
     if str(ROOT / "tools") not in sys.path:
         sys.path.append(str(ROOT / "tools"))
-    return importlib.import_module("lint_kernel").lint(source, name)
+    return importlib.import_module(KERNELS[name][0]).lint(source, name)
 
 
 @functools.cache
 def faults_of_emitted(source):
-    """Some tests leave files of their own under the name kernel.cpp."""
-    return lint_kernel(source) if source.startswith("// The Vitis HLS kernel of ") else []
+    """Some tests leave files of their own under a kernel's name."""
+    names = [name for name, (_, start) in KERNELS.items() if source.startswith(start)]
+    return lint_kernel(source, *names) if names else []
 
 
 def lint_emitted_kernels(argv, cwd):
     """Looks in the folders that the command names, and just under the one in which it ran."""
-    paths = [os.path.join(cwd or "", word, "kernel.cpp") for word in argv[1:]]
-    paths += [*Path(cwd).glob("kernel.cpp"), *Path(cwd).glob("*/kernel.cpp")] if cwd else []
+    paths = [os.path.join(cwd or "", word, name) for word in argv[1:] for name in KERNELS]
+    paths += [*Path(cwd).glob("kernel.c*"), *Path(cwd).glob("*/kernel.c*")] if cwd else []
     for path in filter(os.path.isfile, paths):
         source = Path(path).read_text(errors="replace")
         assert not faults_of_emitted(source), "\n".join([*faults_of_emitted(source), source])
+
+
+def kernel_text(project):
+    return next(project / name for name in KERNELS if (project / name).exists()).read_text()
 
 
 def lint_built_kernels(cache):
@@ -124,7 +154,7 @@ def lint_built_kernels(cache):
         linted = built.with_name("linted")
         if linted.exists():
             continue
-        source = built.with_name("kernel.cpp").read_text()
+        source = kernel_text(built.parent)
         if faults := faults_of_emitted(source):
             built.unlink(missing_ok=True)
             pytest.fail("\n".join([*faults, source]))
@@ -196,7 +226,10 @@ class Generator:
     def __call__(self, *args, env=None, **options):
         """Runs it, by default in a scratch folder, and returns the finished process."""
         env = {"HCL_CACHE": CACHE / "projects", **(env or {})}
-        if {"sw_emu", "--mode=sw_emu"} & set(map(str, args)) and "HCL_AP_INCLUDE" not in env:
+        words = {str(word).rpartition("=")[2] for word in args}
+        if "sw_emu" in words and words & {"arria10", "stratix10", "xilinx-opencl"}:
+            env = env if "OCL_ICD_VENDORS" in env else {**emulator(), **env}
+        elif "sw_emu" in words and "HCL_AP_INCLUDE" not in env:
             need_tool("g++")
             need_tool("make")
             env["HCL_AP_INCLUDE"] = ap_include()
@@ -233,7 +266,7 @@ class Generator:
     def kernel(self, *args):
         """The text of the emitted kernel."""
         with tempfile.TemporaryDirectory() as scratch:
-            return (self.emit(scratch, *args) / "kernel.cpp").read_text()
+            return kernel_text(self.emit(scratch, *args))
 
     def ir(self, *args, after=None):
         return self.succeeds("ir", *args, *(["--after", after] if after else [])).stdout

@@ -7,6 +7,7 @@
 
 #include "../ir/system.h"
 #include "launch.h"
+#include "template.h"
 
 /* What a back end made of a part. */
 typedef struct {

@@ -21,6 +21,14 @@ static hcl__strings hcl__platform_names(hcl__ctx *ctx) {
     return names;
 }
 
+static const char *hcl__platforms_for(hcl__ctx *ctx, hcl__backend backend) {
+    hcl__strings names = {0};
+    for (int i = 0; i < HCL__COUNT_OF(hcl__platforms); i++)
+        if (hcl__builds_for(backend, &hcl__platforms[i]))
+            HCL__APPEND(ctx, names, hcl__platforms[i].name);
+    return hcl__comma_list(ctx, names);
+}
+
 static hcl__target hcl__choose_target(hcl__ctx *ctx, const hcl_build_options *options) {
     hcl__target target = {.platform = hcl__platforms, .flatten = options->flatten};
     if (options->platform)
@@ -30,11 +38,12 @@ static hcl__target hcl__choose_target(hcl__ctx *ctx, const hcl_build_options *op
     if (options->backend)
         target.backend = (hcl__backend)hcl__chosen(ctx, "back end", options->backend,
                                                    HCL__NAMES_IN(hcl__backend_names));
-    if (target.backend == HCL__VITIS_HLS && target.platform->backend != HCL__VITIS_HLS)
+    if (!hcl__builds_for(target.backend, target.platform))
         hcl__fail_with(ctx, HCL_BAD_USAGE,
-                       "the back end vitis-hls cannot build for '%s'" HCL__HELP
-                       "choose one of AMD's platforms, such as u280",
-                       target.platform->name);
+                       "the back end %s cannot build for '%s'" HCL__HELP
+                       "leave the back end to the platform, or choose one of %s",
+                       hcl__backend_names[target.backend], target.platform->name,
+                       hcl__platforms_for(ctx, target.backend));
     return target;
 }
 

@@ -66,6 +66,13 @@ static const hcl__platform hcl__platforms[] = {
     {"cpu", HCL__C, NULL, NULL, HCL__NO_HOST, 0, 0, 0, 0, 0, 0, 0, 0},
 };
 
+/* A vendor's back end serves only that vendor's boards. */
+static bool hcl__builds_for(hcl__backend backend, const hcl__platform *platform) {
+    if (backend == HCL__VERILOG || backend == HCL__C)
+        return true;
+    return platform->backend == (backend == HCL__XILINX_OPENCL ? HCL__VITIS_HLS : backend);
+}
+
 /* All that lowering needs to know of where the design goes. */
 typedef struct {
     const hcl__platform *platform;

@@ -56,7 +56,7 @@ static void hcl__opencl_kernel(hcl__c_file *f, const hcl__launch *launch,
 }
 
 /* Adds a fully lowered program to an OpenCL file, and returns how to run it. */
-static inline hcl__launch hcl__add_kernels(hcl__c_file *f, const hcl__program *lowered) {
+static hcl__launch hcl__add_kernels(hcl__c_file *f, const hcl__program *lowered) {
     hcl__program program = hcl__assign_spaces(f->ctx, lowered, &f->spaces);
     hcl__launch launch = hcl__describe_launch(&f->source.names, &program);
     f->reports_failure = hcl__has_assertions(&program);

@@ -39,8 +39,9 @@ static int create_buffer(struct board *board, int i) {
         return fail(FAILED, "no memory for the %zu bytes of '%s'", buffer->bytes, buffer->name);
     cl_int code;
     cl_mem_flags flags = buffer_flags(buffer);
-    board->buffers[i] = clCreateBuffer(board->program.context, flags, buffer->bytes,
-                                       flags & CL_MEM_USE_HOST_PTR ? board->memory[i] : NULL, &code);
+    board->buffers[i] =
+        clCreateBuffer(board->program.context, flags, buffer->bytes,
+                       flags & CL_MEM_USE_HOST_PTR ? board->memory[i] : NULL, &code);
     if (code != CL_SUCCESS)
         return fail(FAILED, "cannot allocate the %zu bytes of '%s' on the board: %s", buffer->bytes,
                     buffer->name, code_name(code));
@@ -150,10 +151,11 @@ static int transfer(struct board *board, int buffer, int direction) {
     bool sends = direction == TO_DEVICE;
     if (refuse_if_stuck(board) != SUCCESS)
         return FAILED;
-    cl_int code = sends ? clEnqueueWriteBuffer(board->transfers, board->buffers[buffer], CL_TRUE, 0,
-                                               described->bytes, board->memory[buffer], 0, NULL, NULL)
-                        : clEnqueueReadBuffer(board->transfers, board->buffers[buffer], CL_TRUE, 0,
-                                              described->bytes, board->memory[buffer], 0, NULL, NULL);
+    cl_int code = sends
+                      ? clEnqueueWriteBuffer(board->transfers, board->buffers[buffer], CL_TRUE, 0,
+                                             described->bytes, board->memory[buffer], 0, NULL, NULL)
+                      : clEnqueueReadBuffer(board->transfers, board->buffers[buffer], CL_TRUE, 0,
+                                            described->bytes, board->memory[buffer], 0, NULL, NULL);
     /* A blocking write has only taken the data, and the kernels are on other queues. */
     if (code == CL_SUCCESS && sends)
         code = clFinish(board->transfers);
