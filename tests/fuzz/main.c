@@ -6,7 +6,7 @@
 
 static const char usage[] =
     "usage: tools/fuzz [--seed N] [--cases N] [--only LIST | --without LIST] [--sw-emu N]\n"
-    "                  [--emit DIR] [--refusals N] [--no-shrink]\n"
+    "                  [--platform P] [--backend B] [--emit DIR] [--refusals N] [--no-shrink]\n"
     "       tools/fuzz --show | --shrink [--seed N] [--only LIST | --without LIST]\n"
     "       tools/fuzz --replay FILE [--shrink] [--sw-emu 1]\n"
     "  --seed N        the first seed (1)\n"
@@ -14,6 +14,8 @@ static const char usage[] =
     "  --only LIST     use only these primitives, such as split,reorder\n"
     "  --without LIST  use all but these\n"
     "  --sw-emu N      also check every Nth accepted case in sw_emu\n"
+    "  --platform P    build for this platform (u280)\n"
+    "  --backend B     with this back end (the platform's)\n"
     "  --emit DIR      write the project of each accepted case into DIR/SEED\n"
     "  --refusals N    how many of the commonest refusals to list (10)\n"
     "  --no-shrink     only count failures\n"
@@ -62,12 +64,30 @@ static void take_value(const char *name, const char *value) {
         options.refusals = count_from(value);
     else if (!strcmp(name, "--only") || !strcmp(name, "--without"))
         choose_primitives(value, !strcmp(name, "--only"));
+    else if (!strcmp(name, "--platform"))
+        target.platform = value;
+    else if (!strcmp(name, "--backend"))
+        target.backend = value;
     else if (!strcmp(name, "--emit"))
         options.emit = value;
     else if (!strcmp(name, "--replay"))
         options.replay = value;
     else
         bad_usage("unknown option", name);
+}
+
+static void design_nothing(void *user) {
+    (void)user;
+}
+
+/* A wrong name would otherwise fail every case. */
+static void check_target(void) {
+    hcl_design *design = hcl_build("fuzz", design_nothing, &target);
+    if (hcl_status_of(design) == HCL_BAD_USAGE) {
+        fprintf(stderr, "fuzz: %s\n", hcl_error(design));
+        exit(2);
+    }
+    hcl_free(design);
 }
 
 static void read_options(int argc, char **argv) {
@@ -161,6 +181,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     read_options(argc, argv);
+    check_target();
     int status = options.show || options.shrink || options.replay ? run_one() : run_many();
     hcl__free_context(&arena);
     return status;

@@ -23,6 +23,9 @@ typedef struct {
     const char *project; /* emit it into this folder, unless NULL */
 } Trial;
 
+/* The platform and the back end of every trial. */
+static hcl_build_options target;
+
 enum { SIM_SECONDS = 20, SW_EMU_SECONDS = 300 };
 
 static Verdict verdict_of(Outcome outcome, const char *prefix, const char *message) {
@@ -76,7 +79,8 @@ static Verdict run_trial(Lines lines, Trial trial) {
     }
     if (child == 0) {
         alarm(trial.emulates ? SW_EMU_SECONDS : SIM_SECONDS);
-        hcl_design *design = hcl_build("fuzz", play, &(hcl_build_options){.user = &lines});
+        target.user = &lines;
+        hcl_design *design = hcl_build("fuzz", play, &target);
         verdict = judge_design(design, lines, trial);
         hcl_free(design);
         _exit(write(ends[1], &verdict, sizeof verdict) != sizeof verdict);
