@@ -377,6 +377,8 @@ typedef struct {
     int repeat;     /* runs the kernel this often on the same inputs, for hcl_median_ms */
     int threads;    /* for HCL_CPU */
     FILE *messages; /* where HCL_PRINT writes; by default stdout */
+    double
+        timeout; /* seconds for a run in HCL_SW_EMU and later modes; by default, to suit its work */
 } hcl_run_options;
 
 typedef struct {
@@ -415,10 +417,14 @@ hcl_status hcl_write_data(hcl_design *design, int index, const char *path, const
 /* Writes the project into `directory` (NULL: NAME.prj), whole or not at all. Files whose text
  * stays the same are not touched, and other files in the directory are kept. */
 hcl_status hcl_emit(hcl_design *design, const char *directory, const hcl_emit_options *options);
-/* Runs the design on one array per argument; a scalar is an array of one. */
+/* Runs the design on one array per argument; a scalar is an array of one. From HCL_SW_EMU on, the
+ * first call builds the project and starts its host, which stays until hcl_free. */
 hcl_status hcl_run(hcl_design *design, void *const *arrays, const hcl_run_options *options);
 /* The median time of the kernel in the last hcl_run. */
 double hcl_median_ms(const hcl_design *design);
+/* The mean cycles of the runs in HCL_HW_EMU since this was last asked; 0 if they are not known. A
+ * simulator that tells them only as it ends is ended, and the next run starts another. */
+int64_t hcl_cycles(hcl_design *design);
 /* Compares a mode with the reference. `arrays`, or any entry of it, may be NULL: such inputs take
  * seeded random and extreme values. */
 hcl_status hcl_check(hcl_design *design, void *const *arrays, const hcl_run_options *options);

@@ -53,7 +53,7 @@ def test_generators_share_one_build_wherever_the_folders_are(scale, tmp_path):
     env["CFLAGS"] = "-g"
     run("f")
     assert len(list(cache.glob("scale-sw_emu-*"))) == 2
-    assert len(list(cache.glob("headers-*/*"))) == 1
+    assert len(list(cache.glob("headers-*/*.gch"))) == 1
     shutil.rmtree(cache)
 
 
@@ -167,7 +167,7 @@ def test_hardware_modes_build_once_with_vitis_and_run_on_xrt(scale, board, mode,
     assert "building with Vitis" in assert_scales(scale, mode, tmp_path, env=env).stderr
     assert [call[2] for call in board.take_calls() if call[0] == "v++"] == [mode] * 3
     assert (tmp_path / "mode").read_text() == setting
-    assert assert_scales(scale, mode, tmp_path, env=env).stderr == ""
+    assert "building" not in assert_scales(scale, mode, tmp_path, env=env).stderr
     assert not board.take_calls()
 
 

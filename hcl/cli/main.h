@@ -160,6 +160,9 @@ static void hcl__run_or_check(hcl_design *design, const hcl__cli *cli) {
     hcl_run(design, job.arrays, &cli->run);
     if (hcl__deliver_outputs(design, &job) == HCL_OK && cli->run.repeat)
         printf("median_ms=%.6f\n", hcl_median_ms(design));
+    int64_t cycles = hcl_cycles(design);
+    if (cycles)
+        printf("cycles=%" PRId64 "\n", cycles);
 }
 
 static void hcl__emit_and_tell(hcl_design *design, const hcl__cli *cli) {

@@ -25,6 +25,7 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(SEED,     "--seed",     "N",           "run check", "of random inputs and of sim's interleaving") \
     X(OUTPUT,   "--out",      "TENSOR=FILE", "run",       "by default a summary is printed") \
     X(REPEAT,   "--repeat",   "N",           "run",       "run N times and print median_ms") \
+    X(TIMEOUT,  "--timeout",  "SECONDS",     "run check", "for a run in sw_emu, hw_emu or hw") \
     X(THREADS,  "--threads",  "N",           "run",       "for the mode cpu") \
     X(AFTER,    "--after",    "PASS",        "ir",        "by default the last") \
     X(USAGE,    "--help",     NULL,          NULL,        "this text") \
@@ -136,6 +137,7 @@ static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
                                               HCL__NAMES_IN(hcl__mode_names));
     cli->run.seed = (uint64_t)hcl__flag_number(cli, HCL__FLAG_SEED, 0, LLONG_MAX);
     cli->run.repeat = (int)hcl__flag_number(cli, HCL__FLAG_REPEAT, 1, 1000000);
+    cli->run.timeout = (double)hcl__flag_number(cli, HCL__FLAG_TIMEOUT, 1, INT_MAX);
     cli->run.threads = (int)hcl__flag_number(cli, HCL__FLAG_THREADS, 1, 4096);
     return HCL_OK;
 }

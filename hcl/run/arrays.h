@@ -4,6 +4,20 @@
 
 #include "values.h"
 
+/* Each size is a constant, so that the compiler makes a load of it and not a call. */
+static uint64_t hcl__load_word(const char *from, size_t bytes) {
+    uint8_t byte;
+    uint16_t half;
+    uint32_t word;
+    uint64_t whole;
+    switch (bytes) {
+    case 1: return memcpy(&byte, from, 1), byte;
+    case 2: return memcpy(&half, from, 2), half;
+    case 4: return memcpy(&word, from, 4), word;
+    default: return memcpy(&whole, from, 8), whole;
+    }
+}
+
 /* Only an element's last word, or the whole of a smaller one, can hold padding. */
 static void hcl__check_padding(const hcl__data *data) {
     hcl__type type = data->tensor->type;
@@ -13,8 +27,8 @@ static void hcl__check_padding(const hcl__data *data) {
         return;
     uint64_t all_set = UINT64_MAX >> (64 - 8 * last) >> used;
     for (int64_t i = 0, count = hcl__element_count(data->tensor); i < count; i++) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)data->array + (size_t)(i + 1) * bytes - last, last);
+        uint64_t word =
+            hcl__load_word((const char *)data->array + (size_t)(i + 1) * bytes - last, last);
         if (word >> used && !(type.kind == HCL__INT && word >> used == all_set))
             hcl__fail_with(data->ctx, HCL_FAILED,
                            "%s is outside the range of %s" HCL__HELP

@@ -9,6 +9,7 @@
 #include "../ir/verify.h"
 #include "call.h"
 #include "choices.h"
+#include "lowered.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -138,8 +139,10 @@ hcl_design *hcl_build(const char *name, void (*body)(void *user),
 }
 
 void hcl_free(hcl_design *design) {
-    if (design)
-        hcl__free_context(&design->ctx);
+    if (!design)
+        return;
+    hcl__stop_hosts(design->runner);
+    hcl__free_context(&design->ctx);
     free(design);
 }
 

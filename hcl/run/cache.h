@@ -1,7 +1,7 @@
-/* hcl/run/cache.h - builds a project once, in a folder that is named after all that goes into it.
+/* hcl/run/cache.h - the folder of builds, which keeps those that were used last.
  *
- * Generators that want the same build take turns at its lock. A folder counts only once it is
- * marked as built, so a build that was interrupted starts again. */
+ * An entry is a folder named STEM-KIND-KEY or headers-KEY. Whoever uses one holds a shared lock on
+ * its file "used", which says when that began. No entry is removed while it is held. */
 #ifndef HCL__RUN_CACHE_H
 #define HCL__RUN_CACHE_H
 
@@ -10,12 +10,11 @@
 #include <sys/file.h>
 
 typedef struct {
-    hcl_mode mode;
-    hcl__files files;
-    const char *folder;
-    const char *host;               /* the program, within the folder */
-    hcl__strings argv, environment; /* of make */
-} hcl__project_build;
+    const char *path;
+    int64_t used_ms;
+} hcl__cache_entry;
+
+typedef HCL__LIST(hcl__cache_entry) hcl__cache_entries;
 
 static const char *hcl__cache_folder(hcl__ctx *ctx) {
     const char *folder = hcl__setting("HCL_CACHE", NULL);
@@ -31,134 +30,100 @@ static const char *hcl__cache_folder(hcl__ctx *ctx) {
     return hcl__resolve_path(ctx, folder);
 }
 
-static uint64_t hcl__hash_piece(uint64_t hash, const char *text) {
-    return hcl__hash_bytes(hash, text, strlen(text) + 1);
+static bool hcl__is_open_as(int descriptor, const char *path) {
+    struct stat opened, named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+           opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
 }
 
-/* Stands for a file's contents, as it does for make. */
-static uint64_t hcl__hash_file_stamp(uint64_t hash, const char *path) {
-    struct stat info;
-    if (stat(path, &info) != 0)
-        return hash;
-    int64_t stamp[] = {(int64_t)info.st_size, (int64_t)info.st_mtime};
-    return hcl__hash_bytes(hcl__hash_piece(hash, path), stamp, sizeof stamp);
+/* Makes the entry if need be. It is held until `*hold` is closed. */
+static void hcl__hold_cache_entry(hcl__ctx *ctx, const char *folder, int *hold) {
+    const char *path = hcl__join_path(ctx, folder, "used");
+    do { /* again if another generator has just removed it */
+        hcl__close_descriptor(hold);
+        hcl__make_folder(ctx, folder);
+        *hold = hcl__keep_descriptor(open(path, O_RDWR | O_CREAT, 0666));
+        if (!*hold && errno != ENOENT)
+            hcl__cannot_write(ctx, path, errno);
+        while (*hold && flock(*hold, LOCK_SH) != 0 && errno == EINTR)
+            continue;
+    } while (!*hold || !hcl__is_open_as(*hold, path));
+    const char *now = hcl__format(ctx, "%020" PRId64 "\n", (int64_t)(1000 * hcl__seconds()));
+    if (write(*hold, now, strlen(now)) < 0)
+        hcl__cannot_write(ctx, path, errno);
 }
 
-/* `names` ends with NULL. */
-static uint64_t hcl__hash_settings(uint64_t hash, const char *const *names) {
-    for (; *names; names++)
-        hash = hcl__hash_piece(hash, hcl__setting(*names, ""));
-    return hash;
+/* Whether the name ends with `kind`, which has its hyphens, and a key. */
+static bool hcl__is_cache_entry(const char *name, const char *kind) {
+    enum { hcl__key_length = 16 };
+    size_t length = strlen(name), ending = strlen(kind) + hcl__key_length;
+    return length >= ending && !strncmp(name + length - ending, kind, strlen(kind)) &&
+           strspn(name + length - hcl__key_length, "0123456789abcdef") == hcl__key_length;
 }
 
-/* At -O1 a kernel compiles as fast as at -O0 and runs ten times as fast. The rest only copies.
- * Three quarters of a small kernel's compilation would go on ap_int.h, so that is precompiled. */
-static uint64_t hcl__plan_emulation(hcl__ctx *ctx, hcl__project_build *build) {
-    static const char *const settings[] = {"CXX", "CXXFLAGS", NULL};
-    const char *headers = hcl__find_ap_headers(ctx);
-    uint64_t key = hcl__hash_settings(hcl__hash_piece(0, "-fPIC"), settings);
-    key = hcl__hash_file_stamp(key, hcl__join_path(ctx, headers, "ap_int.h"));
-    key = hcl__hash_file_stamp(key, hcl__join_path(ctx, headers, "hls_stream.h"));
-    hcl__add_item(ctx, &build->environment, "HCL_AP_INCLUDE=%s", headers);
-    hcl__add_item(ctx, &build->environment, "CXXFLAGS=%s", hcl__setting("CXXFLAGS", "-O1"));
-    hcl__add_item(ctx, &build->environment, "CFLAGS=%s", hcl__setting("CFLAGS", "-O0"));
-    hcl__add_item(ctx, &build->argv, "PRECOMPILED=../headers-%016" PRIx64, key);
-    return key;
+static hcl__cache_entries hcl__list_cache(hcl__ctx *ctx, const char *cache, const char *kind) {
+    hcl__cache_entries entries = {0};
+    DIR *folder = opendir(cache);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (hcl__is_cache_entry(entry->d_name, kind)) {
+            const char *path = hcl__join_path(ctx, cache, entry->d_name);
+            hcl__text used = {0};
+            hcl__try_read_file(ctx, hcl__join_path(ctx, path, "used"), &used);
+            HCL__APPEND(ctx, entries,
+                        (hcl__cache_entry){path, strtoll(hcl__chars(&used), NULL, 10)});
+        }
+    if (folder)
+        closedir(folder);
+    return entries;
 }
 
-static hcl__project_build hcl__plan_build(hcl__ctx *ctx, const char *name, hcl__files files,
-                                          hcl_mode mode) {
-    static const char *const host_settings[] = {"CC", "CFLAGS", "LDFLAGS", NULL};
-    static const char *const vitis_settings[] = {
-        "XILINX_VITIS", "XILINX_XRT", "VITIS_PLATFORM", "AWS_PLATFORM",  "VPP_FLAGS",
-        "SYSROOT",      "SD_FILES",   "EDGE_COMMON_SW", "CROSS_COMPILE", NULL};
-    hcl__project_build build = {.mode = mode, .files = files};
-    HCL__APPEND(ctx, build.argv, "make");
-    HCL__APPEND(ctx, build.argv, hcl__make_target(mode));
-    HCL__APPEND(ctx, build.environment, "MAKEFLAGS="); /* those of a make that runs the generator */
-    uint64_t key = mode == HCL_SW_EMU ? hcl__plan_emulation(ctx, &build)
-                                      : hcl__hash_settings(0, vitis_settings);
-    key = hcl__hash_settings(key, host_settings);
-    HCL__EACH(i, files)
-        key = hcl__hash_piece(hcl__hash_piece(key, files.at[i].name), files.at[i].text);
-    HCL__APPEND(ctx, build.argv, NULL);
-    HCL__APPEND(ctx, build.environment, NULL);
-    build.folder = hcl__format(ctx, "%s/%s-%s-%016" PRIx64, hcl__cache_folder(ctx),
-                               hcl__identifier_stem(ctx, name), hcl__make_target(mode), key);
-    build.host = mode == HCL_SW_EMU ? "build/sw_emu/host" : "build/xrt/host";
-    return build;
+static int hcl__compare_latest_first(const void *a, const void *b) {
+    const hcl__cache_entry *first = a, *second = b;
+    return (first->used_ms < second->used_ms) - (first->used_ms > second->used_ms);
 }
 
-/* Returns errno, or 0. It never jumps, so the caller can clean up. */
-static int hcl__try_write_file(const char *path, const void *bytes, size_t count) {
-    return hcl__write_draft(&(hcl__replacement){path, path, bytes, count}) ? 0 : errno;
+/* It is renamed first, so that nobody takes half an entry for a whole one. Should the removal be
+ * cut short, the new name is that of an entry too. */
+static void hcl__evict_unless_held(hcl__ctx *ctx, const char *folder) {
+    const char *path = hcl__join_path(ctx, folder, "used"), *name = strrchr(folder, '/') + 1;
+    const char *doomed = hcl__format(ctx, "%.*sold.%s", (int)(name - folder), folder, name);
+    int hold = hcl__keep_descriptor(open(path, O_RDWR | O_CREAT, 0666));
+    if (hold && flock(hold, LOCK_EX | LOCK_NB) == 0 && hcl__is_open_as(hold, path) &&
+        rename(folder, doomed) == 0)
+        hcl__remove_tree(doomed);
+    hcl__close_descriptor(&hold);
 }
 
-/* The lines of a log from its first error on, or else its end, indented. */
-static const char *hcl__log_excerpt(hcl__ctx *ctx, const char *log) {
-    enum { hcl__most_lines = 8, hcl__longest_line = 240 };
-    hcl__strings lines = {0};
-    int first = -1;
-    for (const char *next = log; *next; next += *next == '\n') {
-        int length = (int)strcspn(next, "\n");
-        const char *line = hcl__format(ctx, "%.*s", length, next);
-        if (first < 0 && (strstr(line, "error: ") || strstr(line, "ERROR")))
-            first = lines.count;
-        HCL__APPEND(ctx, lines, line);
-        next += length;
+/* How many builds of each mode to keep; 0 if the user has not said. */
+static long hcl__stated_cache_size(hcl__ctx *ctx) {
+    const char *text = hcl__setting("HCL_CACHE_BUILDS", NULL);
+    char *end = NULL;
+    long count = text ? strtol(text, &end, 10) : 0;
+    if (text && (*end || count < 1))
+        hcl__fail_with(ctx, HCL_BAD_USAGE,
+                       "HCL_CACHE_BUILDS cannot be '%s'" HCL__HELP
+                       "set it to how many builds of each mode to keep, from 1",
+                       text);
+    return count;
+}
+
+/* Each kind has its own allowance, so that quick builds never displace one that took hours. */
+static void hcl__prune_cache(hcl__ctx *ctx, const char *cache) {
+    long stated = hcl__stated_cache_size(ctx);
+    const struct {
+        const char *kind;
+        long most;
+    } allowances[] = {{"-sw_emu-", stated ? stated : 256},
+                      {"-hw_emu-", stated ? stated : 8},
+                      {"-hw-", stated ? stated : 16},
+                      {"headers-", 4}};
+    for (int k = 0; k < HCL__COUNT_OF(allowances); k++) {
+        hcl__cache_entries entries = hcl__list_cache(ctx, cache, allowances[k].kind);
+        if (entries.count > allowances[k].most)
+            qsort(entries.at, (size_t)entries.count, sizeof *entries.at, hcl__compare_latest_first);
+        for (long i = allowances[k].most; i < entries.count; i++)
+            hcl__evict_unless_held(ctx, entries.at[i].path);
     }
-    hcl__text excerpt = {0};
-    first = first < 0 ? (int)hcl__max64(0, lines.count - hcl__most_lines) : first;
-    for (int i = first; i < lines.count && i < first + hcl__most_lines; i++)
-        hcl__write(ctx, &excerpt, "\n    %.*s", hcl__longest_line, lines.at[i]);
-    return hcl__chars(&excerpt);
-}
-
-/* Returns make's exit status, or minus errno if a file could not be written. */
-static int hcl__build_unless_built(hcl__ctx *ctx, const hcl__project_build *build,
-                                   const char *log) {
-    const char *mark = hcl__join_path(ctx, build->folder, "built");
-    if (hcl__path_exists(mark) && hcl__path_exists(hcl__join_path(ctx, build->folder, build->host)))
-        return 0;
-    remove(mark);
-    hcl__remove_tree(hcl__join_path(ctx, build->folder, "build"));
-    HCL__EACH(i, build->files) {
-        hcl__file file = build->files.at[i];
-        int cause = hcl__try_write_file(hcl__join_path(ctx, build->folder, file.name), file.text,
-                                        strlen(file.text));
-        if (cause)
-            return -cause;
-    }
-    if (build->mode != HCL_SW_EMU) /* a notice would be shown only afterwards */
-        fprintf(stderr, "note: building with Vitis, which can take hours; the log is %s\n", log);
-    int status = hcl__run_command(
-        ctx, (hcl__command){build->argv.at, build->environment.at, build->folder, .log = log});
-    return status ? status : -hcl__try_write_file(mark, "", 0);
-}
-
-static void hcl__build_in_cache(hcl__ctx *ctx, const hcl__project_build *build) {
-    const char *log = hcl__join_path(ctx, build->folder, "build.log");
-    const char *lock_path = hcl__join_path(ctx, build->folder, "lock");
-    hcl__make_folder(ctx, build->folder);
-    int lock = open(lock_path, O_RDWR | O_CREAT, 0666);
-    if (lock < 0)
-        hcl__cannot_write(ctx, lock_path, errno);
-    while (flock(lock, LOCK_EX) != 0 && errno == EINTR)
-        continue;
-    int status = hcl__build_unless_built(ctx, build, log);
-    hcl__text said = {0};
-    if (status > 0)
-        hcl__try_read_file(ctx, log, &said);
-    flock(lock, LOCK_UN); /* another thread's child may have inherited it */
-    close(lock);
-    if (status < 0)
-        hcl__cannot_write(ctx, build->folder, -status);
-    if (status)
-        hcl__fail_with(ctx, HCL_FAILED,
-                       "the project did not build for the mode '%s':%s" HCL__HELP
-                       "the whole log is '%s', and the project is beside it",
-                       hcl__make_target(build->mode), hcl__log_excerpt(ctx, hcl__chars(&said)),
-                       log);
 }
 
 #endif

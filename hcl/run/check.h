@@ -198,7 +198,8 @@ static void hcl__compare_output(const hcl__checker *checker, int argument) {
 static void hcl__run_checked_round(const hcl__checker *checker) {
     hcl_design *design = checker->design;
     hcl_run_options options = {.mode = checker->options.mode,
-                               .seed = checker->options.seed + (uint64_t)checker->round};
+                               .seed = checker->options.seed + (uint64_t)checker->round,
+                               .timeout = checker->options.timeout};
     hcl__scratch scratch = hcl__open_scratch(&design->ctx);
     hcl__load_round(checker, checker->actual, 0xa5);
     hcl__run_mode(design, checker->actual, &options);

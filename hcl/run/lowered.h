@@ -8,18 +8,30 @@
 #include "../ir/print.h"
 #include "../pass/place.h"
 #include "call.h"
+#include "host.h"
 #include "publish.h"
 
 typedef struct hcl__runner {
     const hcl__system *lowered;
     const hcl__simulation *reference, *simulation;
+    hcl__host *hosts[HCL_HW + 1]; /* by mode */
+    bool is_measured;             /* against the chip's capacity */
     double median_ms;
+    int64_t cycles;
 } hcl__runner;
 
 static hcl__runner *hcl__runner_of(hcl_design *design) {
     if (!design->runner)
         design->runner = HCL__NEW(&design->ctx, hcl__runner, 1);
     return design->runner;
+}
+
+static void hcl__stop_hosts(const hcl__runner *runner) {
+    for (int mode = 0; runner && mode < HCL__COUNT_OF(runner->hosts); mode++)
+        if (runner->hosts[mode]) {
+            hcl__dismiss_host(runner->hosts[mode]);
+            hcl__release_host(runner->hosts[mode]);
+        }
 }
 
 /* `last` is as for hcl__lower. */

@@ -11,16 +11,20 @@
 static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};
 
 static void hcl__check_run_options(hcl__ctx *ctx, const hcl_run_options *options) {
-    if ((unsigned)options->mode > HCL_HW || options->repeat < 0 || options->threads < 0)
+    if ((unsigned)options->mode > HCL_HW || options->repeat < 0 || options->threads < 0 ||
+        !(options->timeout >= 0))
         hcl__fail_with(ctx, HCL_BAD_USAGE,
                        "a field of hcl_run_options is out of range" HCL__HELP
-                       "use one of hcl_mode's names, and counts that are not negative");
+                       "use one of hcl_mode's names, and numbers that are not negative");
     if (options->mode == HCL_CPU)
         hcl__fail_with(ctx, HCL_FAILED,
                        "the mode 'cpu' is unsupported in this version" HCL__HELP
                        "use sim, or sw_emu to run compiled code");
     if (options->threads)
         hcl__notice(ctx, (hcl__site){0}, "the number of threads has no effect in the mode '%s'",
+                    hcl__mode_names[options->mode]);
+    if (options->timeout > 0 && options->mode < HCL_SW_EMU)
+        hcl__notice(ctx, (hcl__site){0}, "the timeout has no effect in the mode '%s'",
                     hcl__mode_names[options->mode]);
 }
 
@@ -36,6 +40,11 @@ static void hcl__prepare_mode(hcl_design *design, hcl_mode mode) {
     const hcl__system *lowered = hcl__lowered(design);
     if (mode == HCL_SIM && !runner->simulation)
         runner->simulation = hcl__compile_system(ctx, *lowered);
+    if (mode >= HCL_SW_EMU && !runner->hosts[mode])
+        runner->hosts[mode] = HCL__NEW(ctx, hcl__host, 1);
+    if (runner->is_measured)
+        return;
+    runner->is_measured = true;
     hcl__scratch scratch = hcl__open_scratch(ctx);
     hcl__check_parts_fit(design, false);
     hcl__close_scratch(ctx, scratch);
@@ -45,14 +54,12 @@ static int hcl__compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Each repeat starts from the same inputs, and only the first prints. Returns the median in ms. */
-static double hcl__interpret_repeatedly(hcl_design *design, void *const *arrays,
-                                        const hcl_run_options *options) {
+/* Each repeat starts from the same inputs, and only the first prints. */
+static void hcl__interpret_repeatedly(hcl_design *design, void *const *arrays,
+                                      const hcl_run_options *options, double *times, int count) {
     hcl__ctx *ctx = &design->ctx;
     hcl__symbols arguments = design->algorithm.arguments;
     bool simulates = options->mode == HCL_SIM;
-    int count = options->repeat ? options->repeat : 1;
-    double *times = HCL__NEW(ctx, double, count);
     void **saved = HCL__NEW(ctx, void *, arguments.count);
     HCL__EACH(i, arguments)
         if (count > 1 && arguments.at[i]->is_input && arguments.at[i]->is_output)
@@ -71,16 +78,20 @@ static double hcl__interpret_repeatedly(hcl_design *design, void *const *arrays,
         times[run] = 1000 * (hcl__seconds() - start);
         hcl__close_scratch(ctx, scratch);
     }
-    qsort(times, (size_t)count, sizeof *times, hcl__compare_times);
-    return (times[(count - 1) / 2] + times[count / 2]) / 2;
 }
 
-/* The mode must be prepared. With no file for messages, they are dropped. */
+/* The mode must be prepared. With no file for messages, they are dropped. Returns the kernel's
+ * median time in ms. */
 static double hcl__run_mode(hcl_design *design, void *const *arrays,
                             const hcl_run_options *options) {
+    int count = options->repeat ? options->repeat : 1;
+    double *times = HCL__NEW(&design->ctx, double, count);
     if (options->mode == HCL_SIM || options->mode == HCL_REFERENCE)
-        return hcl__interpret_repeatedly(design, arrays, options);
-    return hcl__run_project(design, design->runner->lowered, arrays, options);
+        hcl__interpret_repeatedly(design, arrays, options, times, count);
+    else
+        hcl__run_project(design, arrays, options, times, count);
+    qsort(times, (size_t)count, sizeof *times, hcl__compare_times);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
 }
 
 hcl_status hcl_run(hcl_design *design, void *const *arrays, const hcl_run_options *options) {

@@ -1,210 +1,200 @@
 /* hcl/run/project.h - runs a design as its emitted project: the modes sw_emu, hw_emu and hw.
  *
- * The project's own Makefile builds it and its own main runs it, in another process, on files that
- * hold the raw arrays. So these modes test what the user gets. */
+ * The project's own Makefile builds it and its own main runs it, so these modes test what the user
+ * gets. The first call starts that host, and later ones only copy arrays and wake it. */
 #ifndef HCL__RUN_PROJECT_H
 #define HCL__RUN_PROJECT_H
 
-#include "../emit/project.h"
-#include "../front/design.h"
-#include "cache.h"
+#include "lowered.h"
+#include "profile.h"
 
-/* One run of the host, and what came of it. */
+/* One call of a design in one of those modes. */
 typedef struct {
-    hcl__ctx *ctx;
-    hcl__symbols arguments;
-    const hcl__project_build *build;
-    hcl__strings argv;
-    const char *scratch;
-    int status;
-    hcl__text output, errors;
-    void **results; /* of each output */
-} hcl__host_run;
+    hcl_design *design;
+    hcl__host *host;
+    void *const *arrays;
+    const hcl_run_options *options;
+} hcl__project_call;
 
-/* The binary that the host loads. Fails if only the user can take the next step. */
-static const char *hcl__board_binary(hcl_design *design, const hcl__project_build *build) {
-    hcl__ctx *ctx = &design->ctx;
-    const hcl__platform *platform = design->target.platform;
-    const char *target = hcl__make_target(build->mode);
-    const char *folder = hcl__path_for_shell(ctx, build->folder);
-    if (hcl__host_is_embedded(platform))
-        hcl__fail_with(ctx, HCL_MISSING_TOOL,
-                       "the design is built, but its host runs on the Arm processor of %s, which a "
-                       "generator cannot reach" HCL__HELP
-                       "boot build/%s/package/sd_card.img, as README.md in %s explains",
-                       platform->name, target, folder);
-    bool is_image = build->mode == HCL_HW && platform->host == HCL__CLOUD_HOST;
-    const char *binary = hcl__format(ctx, "%s/build/%s/%s.%s", build->folder, target,
-                                     hcl__identifier_stem(ctx, design->name),
-                                     is_image ? hcl__binary_extension(platform) : "xclbin");
-    if (is_image && !hcl__path_exists(binary))
-        hcl__fail_with(
-            ctx, HCL_MISSING_TOOL,
-            "the design is built, but %s loads only an image that AWS has made" HCL__HELP
-            "run make -C %s afi S3_BUCKET=..., and try again once the image is available",
-            platform->name, folder);
-    return binary;
-}
-
-static void hcl__start_host_command(hcl_design *design, hcl__host_run *run, int repeat) {
-    hcl__ctx *ctx = run->ctx;
-    hcl_mode mode = run->build->mode;
-    if (mode != HCL_SW_EMU) {
-        HCL__APPEND(ctx, run->argv, "env");
-        HCL__APPEND(ctx, run->argv,
-                    mode == HCL_HW ? "-uXCL_EMULATION_MODE" : "XCL_EMULATION_MODE=hw_emu");
-    }
-    HCL__APPEND(ctx, run->argv, run->build->host);
-    if (mode != HCL_SW_EMU) {
-        const char *binary = hcl__board_binary(design, run->build);
-        HCL__APPEND(ctx, run->argv, "--binary");
-        HCL__APPEND(ctx, run->argv, binary);
-    }
-    HCL__APPEND(ctx, run->argv, "--repeat");
-    hcl__add_item(ctx, &run->argv, "%d", repeat ? repeat : 1);
-}
-
-static const char *hcl__array_path(const hcl__host_run *run, int argument) {
-    return hcl__format(run->ctx, "%s/%d.bin", run->scratch, argument);
-}
-
-/* Writes the inputs, and names every file on the command line. Returns errno, or 0. */
-static int hcl__hand_over_arrays(hcl__host_run *run, void *const *arrays) {
-    hcl__ctx *ctx = run->ctx;
-    hcl__strings labels = hcl__argument_labels(ctx, run->arguments);
-    HCL__EACH(i, run->arguments) {
-        hcl__sym argument = run->arguments.at[i];
-        const char *path = hcl__array_path(run, i);
-        for (int outward = !argument->is_input; outward <= argument->is_output; outward++) {
-            HCL__APPEND(ctx, run->argv, outward ? "--out" : "--in");
-            hcl__add_item(ctx, &run->argv, "%s=%s", labels.at[i], path);
-        }
-        int cause = argument->is_input
-                        ? hcl__try_write_file(path, arrays[i], hcl__tensor_bytes(argument))
-                        : 0;
-        if (cause)
-            return cause;
-    }
-    HCL__APPEND(ctx, run->argv, NULL);
-    return 0;
-}
-
-static void hcl__run_host(hcl__host_run *run) {
-    hcl__ctx *ctx = run->ctx;
-    hcl__command command = {run->argv.at, .folder = run->build->folder};
-    command.log = hcl__join_path(ctx, run->scratch, "errors");
-    command.output = hcl__join_path(ctx, run->scratch, "output");
-    run->status = hcl__run_command(ctx, command);
-    hcl__try_read_file(ctx, command.log, &run->errors);
-    hcl__try_read_file(ctx, command.output, &run->output);
-    run->results = HCL__NEW(ctx, void *, run->arguments.count);
-    HCL__EACH(i, run->arguments) {
-        hcl__text result = {0};
-        if (run->status || !run->arguments.at[i]->is_output)
-            continue;
-        hcl__try_read_file(ctx, hcl__array_path(run, i), &result);
-        run->results[i] = result.chars;
-        if (result.length != hcl__tensor_bytes(run->arguments.at[i]))
-            run->status = HCL_FAILED;
-    }
-}
-
-/* The last place of `word` in text that may hold zero bytes; NULL if there is none. */
-static char *hcl__find_last(hcl__text text, const char *word) {
-    size_t length = strlen(word);
-    for (size_t end = text.length; end >= length; end--)
-        if (!memcmp(text.chars + end - length, word, length))
-            return text.chars + end - length;
-    return NULL;
-}
-
-/* Takes the host's own line out of the output, which leaves the design's prints. */
-static double hcl__take_median(hcl__text *output) {
-    char *line = hcl__find_last(*output, "median_ms=");
-    if (!line)
-        return 0;
-    double nanoseconds = 0; /* it has six decimals; strtod would depend on the locale */
-    char *end = line + strlen("median_ms=");
-    for (; *end && *end != '\n'; end++)
-        nanoseconds = *end == '.' ? nanoseconds : 10 * nanoseconds + (*end - '0');
-    end += *end == '\n';
-    memmove(line, end, (size_t)(output->chars + output->length - end) + 1);
-    output->length -= (size_t)(end - line);
-    return nanoseconds / 1e6;
-}
-
-/* AMD's streams only warn of a read while empty, or of data left over, and let the run succeed. */
-static void hcl__refuse_stream_warnings(const hcl__host_run *run) {
-    static const char *const starts[] = {"WARNING: Hls::stream '", "WARNING: hls::stream '",
-                                         "WARNING [HLS SIM]: ", "ERROR [HLS SIM]: "};
-    for (int i = 0; i < 2 * HCL__COUNT_OF(starts); i++) {
-        const char *line = hcl__find_last(i % 2 ? run->errors : run->output, starts[i / 2]);
-        if (line)
-            hcl__fail_with(run->ctx, HCL_FAILED,
-                           "the kernel's streams are out of step, so hardware would hang:\n"
-                           "    %.*s" HCL__HELP
-                           "this is a bug in hcl; please report it with the generator",
-                           (int)strcspn(line, "\n"), line);
-    }
-}
-
-/* The kernel says "FILE:LINE: error: assertion failed: TEXT". */
-static void hcl__relay_assertion(const hcl__host_run *run) {
-    const char *errors = hcl__chars(&run->errors), *cause = strstr(errors, "assertion failed: ");
-    const char *place_end = strstr(errors, ": error: "), *colon = place_end;
-    if (!cause || !place_end || place_end + strlen(": error: ") != cause)
+/* The host says "FILE:LINE: error: assertion failed: TEXT". */
+static void hcl__relay_assertion(hcl__ctx *ctx, const char *errors) {
+    const char *place_end = strstr(errors, ": error: assertion failed: "), *start = place_end;
+    if (!place_end)
         return;
-    while (colon > errors && *--colon != ':')
-        continue;
-    hcl__site site = {.file = hcl__format(run->ctx, "%.*s", (int)(colon - errors), errors)};
+    const char *colon = NULL, *cause = place_end + strlen(": error: ");
+    for (; start > errors && start[-1] != '\n'; start--)
+        colon = !colon && start[-1] == ':' ? start - 1 : colon;
+    if (!colon)
+        return;
+    hcl__site site = {.file = hcl__format(ctx, "%.*s", (int)(colon - start), start)};
     site.line = (int)strtol(colon + 1, NULL, 10);
-    hcl__fail(run->ctx, site,
-              "%.*s" HCL__HELP "give inputs for which it holds, or correct the design",
+    hcl__fail(ctx, site, "%.*s" HCL__HELP "give inputs for which it holds, or correct the design",
               (int)strlen(cause) - 1, cause);
 }
 
-static _Noreturn void hcl__fail_as_host_did(const hcl__host_run *run) {
-    hcl__ctx *ctx = run->ctx;
-    hcl_mode mode = run->build->mode;
-    hcl__relay_assertion(run);
-    const char *how = run->status > 128 ? hcl__format(ctx, "died of signal %d", run->status - 128)
-                                        : hcl__format(ctx, "failed with status %d", run->status);
-    bool crashed = mode == HCL_SW_EMU && run->status > 128;
-    hcl__fail_with(ctx, run->status == HCL_MISSING_TOOL ? HCL_MISSING_TOOL : HCL_FAILED,
-                   "the host %s in the mode '%s'%s" HCL__HELP "%sthe project is in '%s'", how,
-                   hcl__make_target(mode), hcl__log_excerpt(ctx, hcl__chars(&run->errors)),
-                   crashed ? "the mode sim checks every subscript; " : "", run->build->folder);
+static _Noreturn void hcl__fail_as_host_did(const hcl__project_call *call) {
+    hcl__ctx *ctx = &call->design->ctx;
+    const hcl__host *host = call->host;
+    int status = host->process.status;
+    hcl__relay_assertion(ctx, host->errors.chars);
+    const char *how = status > 128 ? hcl__format(ctx, "died of signal %d", status - 128)
+                                   : hcl__format(ctx, "failed with status %d", status);
+    bool crashed = call->options->mode == HCL_SW_EMU && status > 128 && status != 128 + SIGKILL;
+    hcl__fail_with(ctx, status == HCL_MISSING_TOOL ? HCL_MISSING_TOOL : HCL_FAILED,
+                   "the host %s in the mode '%s'%s" HCL__HELP "%s%sthe project is in '%s'", how,
+                   hcl__make_target(call->options->mode), hcl__log_excerpt(ctx, host->errors.chars),
+                   crashed ? "the mode sim checks every subscript; " : "",
+                   status == 128 + SIGKILL ? "memory may have run out; " : "", host->project);
 }
 
-/* Returns the kernel's median time in ms. The arrays change only if all went well. */
-static double hcl__run_project(hcl_design *design, const hcl__system *system, void *const *arrays,
-                               const hcl_run_options *options) {
+static _Noreturn void hcl__fail_for_hang(const hcl__project_call *call, double limit) {
+    hcl__ctx *ctx = &call->design->ctx;
+    hcl_mode mode = call->options->mode;
+    bool cannot_deadlock = mode == HCL_SW_EMU && call->design->target.backend == HCL__VITIS_HLS;
+    const char *cause = "the likely cause is a deadlock on a FIFO that is too shallow, which the "
+                        "mode sim would name, or else a loop that never ends";
+    if (cannot_deadlock)
+        cause = "the likely cause is a loop that never ends";
+    if (!call->host->runs)
+        cause = "the vendor's runtime may be stuck, or another program may hold the device";
+    char text[32];
+    hcl__fail_with(
+        ctx, HCL_FAILED,
+        "timed out: the %s within %s in the mode '%s', so the host was stopped%s" HCL__HELP
+        "%s; if it is only slow, raise the limit with --timeout SECONDS, or .timeout in "
+        "hcl_run_options",
+        call->host->runs ? "run did not finish" : "device did not open",
+        hcl__duration_text(text, limit), hcl__make_target(mode),
+        hcl__log_excerpt(ctx, call->host->errors.chars), cause);
+}
+
+/* Returns the host's next answer. */
+static double hcl__need_answer(const hcl__project_call *call, FILE *messages) {
+    hcl__host *host = call->host;
+    double limit = host->runs ? host->patience.to_run : host->patience.to_open, answer = 0;
+    limit = call->options->timeout > 0 ? call->options->timeout : limit;
+    hcl__outcome outcome = hcl__await_host(
+        host, limit, host->runs ? "running" : "opening the device", messages, &answer);
+    if (*host->warning)
+        hcl__fail_with(&call->design->ctx, HCL_FAILED,
+                       "the kernel's streams are out of step, so hardware would hang:\n"
+                       "    %s" HCL__HELP
+                       "this is a bug in hcl; please report it with the generator",
+                       host->warning);
+    if (outcome == HCL__HUNG)
+        hcl__fail_for_hang(call, limit);
+    if (outcome == HCL__ENDED)
+        hcl__fail_as_host_did(call);
+    return answer;
+}
+
+/* A simulator writes large files, so its host gets a folder of its own to run in. */
+static hcl__command hcl__host_command(hcl__ctx *ctx, hcl__host *host, hcl__flow flow) {
+    hcl__strings argv = {0};
+    HCL__APPEND(ctx, argv, hcl__join_path(ctx, host->project, flow.host));
+    HCL__APPEND(ctx, argv, "--serve");
+    if (flow.binary) {
+        HCL__APPEND(ctx, argv, "--binary");
+        HCL__APPEND(ctx, argv, hcl__join_path(ctx, host->project, flow.binary));
+    }
+    if (flow.mode == HCL_HW_EMU)
+        snprintf(host->scratch, sizeof host->scratch, "%s",
+                 hcl__make_scratch_folder(ctx, host->project));
+    if (flow.is_profiled)
+        hcl__ask_for_profile(ctx, host->scratch, &flow.host_environment);
+    return (hcl__command){hcl__ended_list(ctx, argv), hcl__ended_list(ctx, flow.host_environment),
+                          .folder = *host->scratch ? host->scratch : host->project};
+}
+
+static void hcl__build_and_start(const hcl__project_call *call) {
+    hcl_design *design = call->design;
     hcl__ctx *ctx = &design->ctx;
+    hcl__host *host = call->host;
+    const hcl__system *system = design->runner->lowered;
     hcl__files files = hcl__project_files(ctx, design->name, system, design->target);
-    hcl__need_toolchain(ctx, options->mode, design->target.platform);
-    hcl__project_build build = hcl__plan_build(ctx, design->name, files, options->mode);
-    hcl__build_in_cache(ctx, &build);
-
-    hcl__host_run run = {ctx, system->arguments, .build = &build};
-    hcl__start_host_command(design, &run, options->repeat);
-    run.scratch = hcl__resolve_path(ctx, hcl__make_scratch_folder(ctx, NULL));
-    int cause = hcl__hand_over_arrays(&run, arrays);
-    if (!cause)
-        hcl__run_host(&run);
-    hcl__remove_tree(run.scratch);
+    hcl__flow flow = hcl__plan_flow(ctx, design->name, design->target, call->options->mode);
+    snprintf(host->project, sizeof host->project, "%s",
+             hcl__build_in_cache(ctx, design->name, files, &flow, &host->locks));
+    hcl__need_reachable_board(ctx, &flow, design->target.platform, host->project);
+    host->patience = hcl__default_patience(ctx, system, design->target, flow.mode);
+    size_t bytes = system->arguments.count ? 0 : HCL__PAGE;
+    HCL__EACH(i, system->arguments)
+        bytes += hcl__paged_bytes(system->arguments.at[i]);
+    int cause = hcl__start_host(ctx, host, hcl__host_command(ctx, host, flow), bytes);
     if (cause)
-        hcl__cannot_write(ctx, run.scratch, cause);
+        hcl__fail_with(ctx, HCL_FAILED,
+                       "cannot start the host with %zu bytes of shared memory: %s" HCL__HELP
+                       "free other designs, or raise the limit that ulimit shows",
+                       bytes, strerror(cause));
+    hcl__need_answer(call, call->options->messages);
+}
 
-    double median_ms = run.status ? 0 : hcl__take_median(&run.output);
-    hcl__refuse_stream_warnings(&run);
-    if (options->messages)
-        fwrite(hcl__chars(&run.output), 1, run.output.length, options->messages);
-    if (run.status)
-        hcl__fail_as_host_did(&run);
-    HCL__EACH(i, run.arguments)
-        if (run.results[i])
-            memcpy(arrays[i], run.results[i], hcl__tensor_bytes(run.arguments.at[i]));
-    return median_ms;
+typedef enum { HCL__SEND_INPUTS, HCL__RESTORE_IN_OUTS, HCL__FETCH_OUTPUTS } hcl__array_move;
+
+static void hcl__move_arrays(const hcl__project_call *call, hcl__array_move move) {
+    hcl__symbols arguments = call->design->algorithm.arguments;
+    char *shared = call->host->memory.bytes;
+    HCL__EACH(i, arguments) {
+        hcl__sym argument = arguments.at[i];
+        if (move == HCL__FETCH_OUTPUTS && argument->is_output)
+            memcpy(call->arrays[i], shared, hcl__tensor_bytes(argument));
+        else if (argument->is_input && (move == HCL__SEND_INPUTS ||
+                                        (move == HCL__RESTORE_IN_OUTS && argument->is_output)))
+            memcpy(shared, call->arrays[i], hcl__tensor_bytes(argument));
+        shared += hcl__paged_bytes(argument);
+    }
+}
+
+static void hcl__call_host(const hcl__project_call *call, double *times, int count) {
+    if (!hcl__is_our_process(&call->host->process)) {
+        hcl__release_host(call->host);
+        hcl__build_and_start(call);
+    }
+    for (int run = 0; run < count; run++) {
+        hcl__move_arrays(call, run ? HCL__RESTORE_IN_OUTS : HCL__SEND_INPUTS);
+        hcl__ask_for_run(call->host);
+        times[run] = hcl__need_answer(call, run ? NULL : call->options->messages);
+    }
+    hcl__move_arrays(call, HCL__FETCH_OUTPUTS);
+}
+
+/* Runs the design `count` times on the same inputs, and gives the kernel's times in ms. The arrays
+ * change only if all went well; otherwise the host and its memory are released at once. */
+static void hcl__run_project(hcl_design *design, void *const *arrays,
+                             const hcl_run_options *options, double *times, int count) {
+    hcl__ctx *ctx = &design->ctx;
+    const hcl__project_call call = {design, design->runner->hosts[options->mode], arrays, options};
+    jmp_buf on_failure, *const outer = ctx->on_failure;
+    ctx->on_failure = &on_failure;
+    if (setjmp(on_failure)) {
+        hcl__release_host(call.host);
+        longjmp(*outer, 1);
+    }
+    hcl__call_host(&call, times, count);
+    ctx->on_failure = outer;
+}
+
+/* Ends the host of hw_emu, if there is one, and keeps the mean of its runs. */
+static hcl_status hcl__count_cycles(hcl_design *design) {
+    HCL__ENTER_DESIGN(design);
+    hcl__host *host = design->runner ? design->runner->hosts[HCL_HW_EMU] : NULL;
+    if (!host || !hcl__is_our_process(&host->process))
+        return HCL_OK;
+    hcl__dismiss_host(host);
+    hcl__scratch scratch = hcl__open_scratch(ctx);
+    double busy =
+        hcl__busy_microseconds(ctx, host->scratch, hcl__is_opencl(design->target.backend));
+    design->runner->cycles =
+        llround(busy * design->target.platform->clock_mhz / (double)host->runs);
+    hcl__release_host(host);
+    if (!design->runner->cycles)
+        hcl__notice(ctx, (hcl__site){0}, "the vendor's simulator did not tell the run's cycles");
+    hcl__close_scratch(ctx, scratch);
+    return HCL_OK;
+}
+
+int64_t hcl_cycles(hcl_design *design) {
+    return hcl__count_cycles(design) == HCL_OK && design->runner ? design->runner->cycles : 0;
 }
 
 #endif

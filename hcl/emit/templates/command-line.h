@@ -5,7 +5,13 @@
 #include "data-files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+/* With --serve, the program that started this one has opened these. The memory holds each argument
+ * in whole pages. A byte on the socket asks for a run, and the kernel's time in ms answers it, as a
+ * double. One such answer comes first, once the device is open. */
+enum { REQUEST_SOCKET = 3, SHARED_MEMORY = 4, PAGE_BYTES = 4096 };
 
 /* The files of one argument; NULL where none is given. */
 struct paths {
@@ -18,7 +24,8 @@ struct job {
     struct paths *paths;
     void **arrays, **originals; /* the second keeps an in-out argument for the next repeat */
     const char *binary, *folder;
-    unsigned board, repeat;
+    unsigned board, repeat, rounds;
+    bool serves;
     double *times;
     int saved_stdout;
 };
@@ -33,6 +40,7 @@ static _Noreturn void print_help(const struct job *job, const char *program) {
            "  --binary FILE         what to program the board with\n"
            "  --board N             which board, from 0\n"
            "  --repeat N            run N times and print the kernel's median_ms\n"
+           "  --serve               run on shared memory whenever asked, for a generator\n"
            "A data file is .npy, .pgm, .ppm, or .bin for the raw array. The tensors are:\n",
            program);
     for (int i = 0; i < job->count; i++) {
@@ -78,8 +86,13 @@ static void parse_path(struct job *job, const char *option, const char *text) {
 }
 
 static void parse_options(struct job *job, int argc, char **argv) {
-    for (int i = 1; i < argc; i += 2) {
-        const char *option = argv[i], *value = argv[i + 1];
+    for (int i = 1; i < argc; i++) {
+        const char *option = argv[i];
+        if (!strcmp(option, "--serve")) {
+            job->serves = true;
+            continue;
+        }
+        const char *value = argv[++i];
         if (!strcmp(option, "--help") || !strcmp(option, "-h"))
             print_help(job, argv[0]);
         if (!value)
@@ -127,6 +140,33 @@ static void fill_randomly(const struct tensor *tensor, char *array) {
         }
 }
 
+static void map_shared_arrays(struct job *job) {
+    off_t offset = 0, size = lseek(SHARED_MEMORY, 0, SEEK_END);
+    if (size <= 0 || fcntl(REQUEST_SOCKET, F_SETFD, FD_CLOEXEC) != 0)
+        die(EXIT_USAGE, "--serve is for a generator, which supplies a socket and shared memory");
+    char *memory = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_MEMORY, 0);
+    if (memory == MAP_FAILED)
+        die(EXIT_FAILURE, "cannot map the shared memory: %s", strerror(errno));
+    close(SHARED_MEMORY);
+    for (int i = 0; i < job->count; i++) {
+        job->arrays[i] = memory + offset;
+        offset +=
+            (off_t)((tensor_bytes(&job->tensors[i]) + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
+        if (offset > size)
+            die(EXIT_USAGE, "the shared memory has no room for '%s'", job->tensors[i].name);
+    }
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ); /* so that a crash or a hang loses no print */
+}
+
+/* Answers for the last run, and returns whether another is wanted. */
+static bool await_request(double ms) {
+    char request;
+    ssize_t count = write(REQUEST_SOCKET, &ms, sizeof ms);
+    while (count > 0 && (count = read(REQUEST_SOCKET, &request, 1)) < 0 && errno == EINTR)
+        count = 1;
+    return count > 0;
+}
+
 /* Reads the command line and the inputs. */
 static struct job start_job(const struct tensor *tensors, int count, int argc, char **argv) {
     struct job job = {.tensors = tensors, .count = count};
@@ -135,7 +175,9 @@ static struct job start_job(const struct tensor *tensors, int count, int argc, c
     job.originals = allocate((size_t)count, sizeof *job.originals);
     parse_options(&job, argc, argv);
     job.times = allocate(job.repeat, sizeof *job.times);
-    for (int i = 0; i < count; i++) {
+    if (job.serves)
+        map_shared_arrays(&job);
+    for (int i = 0; i < count && !job.serves; i++) {
         size_t bytes = tensor_bytes(&tensors[i]);
         job.arrays[i] = allocate(bytes, 1);
         if (job.paths[i].in)
@@ -148,10 +190,15 @@ static struct job start_job(const struct tensor *tensors, int count, int argc, c
     return job;
 }
 
-/* Returns whether the run of this number is due. All have the same inputs; only the first prints.
- */
-static bool prepare_round(struct job *job, unsigned number) {
+/* Takes the time of the last run, and returns whether another is due. Repeats have the same inputs,
+ * and only the first prints. */
+static bool prepare_round(struct job *job, double last_ms) {
     fflush(stdout);
+    if (job->serves)
+        return await_request(last_ms);
+    unsigned number = job->rounds++;
+    if (number)
+        job->times[number - 1] = last_ms;
     if (number >= job->repeat) {
         if (number > 1) {
             dup2(job->saved_stdout, STDOUT_FILENO);
@@ -209,7 +256,8 @@ static void finish_job(struct job *job) {
         if (job->paths[i].expected)
             compare_with_file(locate(job, job->paths[i].expected), &job->tensors[i],
                               job->arrays[i]);
-        free(job->arrays[i]);
+        if (!job->serves)
+            free(job->arrays[i]);
         free(job->originals[i]);
     }
     if (job->repeat) {
