@@ -154,14 +154,10 @@ def lint_built_kernels(cache):
         linted = built.with_name("linted")
         if linted.exists():
             continue
-<<<<<<< Updated upstream
-        source = kernel_text(built.parent)
-=======
         try:
-            source = built.with_name("kernel.cpp").read_text()
-        except FileNotFoundError:  # it has another back end, or has just left the cache
+            source = kernel_text(built.parent)
+        except FileNotFoundError:  # it has just left the cache
             continue
->>>>>>> Stashed changes
         if faults := faults_of_emitted(source):
             built.unlink(missing_ok=True)
             pytest.fail("\n".join([*faults, source]))
