@@ -173,13 +173,7 @@ static hcl__program hcl__divide_into_kernels(hcl__ctx *ctx, hcl__program program
     if (!hcl__is_opencl(backend))
         return program;
     program = hcl__divide_top(ctx, hcl__map_bodies(ctx, program, hcl__without_pars, NULL), backend);
-    if (backend != HCL__INTEL_OPENCL)
-        return program;
-    hcl__nodes tables = {0};
-    HCL__EACH(i, program.tables)
-        HCL__APPEND(ctx, tables, hcl__bank_for_intel(ctx, program.tables.at[i], NULL));
-    program.tables = tables;
-    return hcl__map_bodies(ctx, program, hcl__bank_for_intel, NULL);
+    return backend == HCL__INTEL_OPENCL ? hcl__bank_for_intel(ctx, program) : program;
 }
 
 #endif

@@ -37,6 +37,8 @@ static hcl__code hcl__c_operand(hcl__c_file *f, hcl__ir node, int index, hcl__ty
 /* The operator, on operands of the type. */
 static hcl__c_value hcl__c_operator(hcl__c_file *f, hcl__ir node, hcl__type type) {
     hcl__code a = hcl__c_operand(f, node, 0, type);
+    if (node->count == 1 && a.outermost == HCL__NEG && a.text[0] == '(') /* a cast */
+        a.outermost = HCL__VAR;
     if (node->count == 1)
         return (hcl__c_value){hcl__prefix_code(f->ctx, node->op, a), type};
     return (hcl__c_value){hcl__infix_code(f->ctx, a, node->op, hcl__ops[node->op].spelling,
@@ -71,18 +73,25 @@ static hcl__c_value hcl__c_by_function(hcl__c_file *f, hcl__ir node, hcl__type t
 
 /* ---- Truths ---- */
 
+static bool hcl__is_c_test(hcl__ir node) {
+    hcl__op_class accepts = hcl__ops[node->op].accepts;
+    return node->op == HCL__CONST || accepts == HCL__ON_COMPARES || accepts == HCL__ON_TRUTHS;
+}
+
 static hcl__code hcl__c_truth(hcl__c_file *f, hcl__ir node) {
     hcl__code code = hcl__c_as(f, node, hcl__c_int).code;
-    hcl__op_class accepts = hcl__ops[node->op].accepts;
-    if (node->op == HCL__CONST || accepts == HCL__ON_COMPARES || accepts == HCL__ON_TRUTHS)
-        return code;
-    return hcl__infix_code(f->ctx, code, HCL__NE, "!=", hcl__atom("0"));
+    return hcl__is_c_test(node) ? code
+                                : hcl__infix_code(f->ctx, code, HCL__NE, "!=", hcl__atom("0"));
 }
 
 static hcl__code hcl__c_logic(hcl__c_file *f, hcl__ir node) {
+    if (node->op == HCL__NOT) {
+        hcl__code code = hcl__c_as(f, node->kids[0], hcl__c_int).code;
+        return hcl__is_c_test(node->kids[0])
+                   ? hcl__prefix_code(f->ctx, HCL__NOT, code)
+                   : hcl__infix_code(f->ctx, code, HCL__EQ, "==", hcl__atom("0"));
+    }
     hcl__code a = hcl__c_truth(f, node->kids[0]);
-    if (node->op == HCL__NOT)
-        return hcl__prefix_code(f->ctx, HCL__NOT, a);
     return hcl__infix_code(f->ctx, a, node->op, hcl__ops[node->op].spelling,
                            hcl__c_truth(f, node->kids[1]));
 }

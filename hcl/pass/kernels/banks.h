@@ -4,16 +4,18 @@
  *     lines[3][1024], complete in 0; lines[r][x]    =>    lines[1024][4], complete in 1;
  * lines[x][r]
  *
- * An array that a module is given must keep its shape, and loses its partition with a notice. */
+ * A module that is given such an array is inlined, as aoc would do anyway. */
 #ifndef HCL__PASS_KERNELS_BANKS_H
 #define HCL__PASS_KERNELS_BANKS_H
 
+#include "../../schedule/inline_calls.h"
 #include "../flatten.h"
+#include "../ports.h"
 
 typedef struct {
     hcl__map allocs; /* array -> its ALLOC, as it was */
     hcl__map arrays; /* array -> the one that replaces it */
-    hcl__map passed;
+    hcl__map passed; /* those with a subscript that prints, and so cannot be written twice */
 } hcl__bank_mover;
 
 static int64_t hcl__power_of_two_from(int64_t least) {
@@ -52,12 +54,10 @@ static hcl__ir hcl__allocate_banks_last(hcl__ctx *ctx, hcl__bank_mover *m, hcl__
             array->dims[array->rank++] = size;
     }
     if (old->table || hcl__get(&m->passed, old) || array->rank == HCL_MAX_RANK) {
-        hcl__notice(ctx, memory.site.file ? memory.site : old->site,
-                    "intel-opencl cannot state the partition of '%s', so its compiler chooses the "
-                    "banks" HCL__HELP "%s",
-                    old->origin->name,
-                    old->table ? "copy the table with hcl_buffer_at, and partition the copy"
-                               : "partition only its last dimension, cyclically by a power of two");
+        hcl__notice(
+            ctx, memory.site.file ? memory.site : old->site,
+            "intel-opencl cannot state the partition of '%s', so its compiler chooses the banks",
+            old->origin->name);
         return hcl__allocate_as(ctx, old, memory);
     }
     int64_t banks = hcl__power_of_two_from(hcl__all_banks(alloc));
@@ -94,11 +94,40 @@ static hcl__ir hcl__move_banks_last(hcl__ctx *ctx, hcl__ir node, void *env) {
     return hcl__with_address(ctx, node, hcl__get(&m->arrays, node->symbol), count, subscripts);
 }
 
-static hcl__ir hcl__bank_for_intel(hcl__ctx *ctx, hcl__ir body, void *unused) {
-    (void)unused;
-    hcl__bank_mover m = {0};
-    hcl__mark_passed(ctx, body, &m.passed);
-    return hcl__move_banks_last(ctx, body, &m);
+static void hcl__find_unsuited(hcl__ctx *ctx, hcl__ir node, hcl__map *allocs) {
+    if (node->op == HCL__ALLOC && !hcl__suits_intel(node))
+        hcl__put(ctx, allocs, node->symbol, node);
+    for (int i = 0; i < node->count; i++)
+        if (hcl__is_statement(node->kids[i]))
+            hcl__find_unsuited(ctx, node->kids[i], allocs);
+}
+
+static bool hcl__passes_one_of(hcl__ir call, const void *arrays) {
+    for (int i = 0; i < call->count; i++)
+        if (call->kids[i]->op == HCL__REF && hcl__get(arrays, call->kids[i]->symbol))
+            return true;
+    return false;
+}
+
+static hcl__program hcl__bank_for_intel(hcl__ctx *ctx, hcl__program program) {
+    hcl__nodes tables = {0};
+    HCL__EACH(i, program.tables)
+        HCL__APPEND(ctx, tables,
+                    hcl__move_banks_last(ctx, program.tables.at[i], &(hcl__bank_mover){0}));
+    program = hcl__copy_program(ctx, program);
+    program.tables = tables;
+    HCL__EACH(i, program.functions) {
+        hcl__ir *body = &program.functions.at[i].body;
+        hcl__map unsuited = {0};
+        hcl__bank_mover m = {0};
+        hcl__find_unsuited(ctx, *body, &unsuited);
+        if (!unsuited.count)
+            continue;
+        *body = hcl__inline_calls(ctx, &program, *body, hcl__passes_one_of, &unsuited);
+        hcl__mark_passed(ctx, *body, &m.passed);
+        *body = hcl__move_banks_last(ctx, *body, &m);
+    }
+    return hcl__without_uncalled(ctx, program);
 }
 
 #endif
