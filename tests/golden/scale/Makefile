@@ -8,7 +8,9 @@ CLOCK_HZ := 300000000
 CFLAGS ?= -O2 -Wall -Wextra
 CXXFLAGS ?= -O2
 
-HOST_HEADERS := $(NAME).h host-ports.h
+HOST_HEADERS := $(NAME).h host-ports.h host-steps.h host-worker.h
+# Each float operation must round on its own, as it does in hardware.
+EXACT := -fno-fast-math -ffp-contract=off
 MAIN_HEADERS := $(NAME).h command-line.h data-files.h data-values.h
 
 .PHONY: sw_emu csim synth cosim export host hw_emu hw run_sw_emu run_hw_emu clean
@@ -21,9 +23,9 @@ MAIN_HEADERS := $(NAME).h command-line.h data-files.h data-values.h
 AP_INCLUDE := "$${HCL_AP_INCLUDE:-$$XILINX_HLS/include}"
 NEED_HEADERS = test -f $(AP_INCLUDE)/ap_int.h || { echo "error: ap_int.h was not found; \
     set HCL_AP_INCLUDE to its folder, as README.md explains" >&2; exit 3; }
-# Each float operation must round on its own, as it does in hardware.
-KERNEL_FLAGS = -std=c++14 $(CXXFLAGS) -fno-fast-math -ffp-contract=off -isystem $(AP_INCLUDE) \
+KERNEL_FLAGS = -std=c++14 $(CXXFLAGS) $(EXACT) -isystem $(AP_INCLUDE) \
     -fPIC -Wno-unknown-pragmas -Wno-unused-label
+EMULATED := build/sw_emu/kernel.o build/sw_emu/emulation.o
 
 sw_emu: build/sw_emu/host build/sw_emu/lib$(NAME).so
 
@@ -33,18 +35,18 @@ run_sw_emu: sw_emu
 build/sw_emu/host: build/sw_emu/main.o build/sw_emu/lib$(NAME).a
 	$(CXX) $(LDFLAGS) $^ -pthread -lm -o $@
 
-build/sw_emu/lib$(NAME).a: build/sw_emu/kernel.o build/sw_emu/host.o
+build/sw_emu/lib$(NAME).a: $(EMULATED) build/sw_emu/host.o
 	$(AR) rcs $@ $^
 
-build/sw_emu/lib$(NAME).so: build/sw_emu/kernel.o build/sw_emu/host.o build/sw_emu/description.o
+build/sw_emu/lib$(NAME).so: $(EMULATED) build/sw_emu/host.o build/sw_emu/description.o
 	$(CXX) -shared $(LDFLAGS) $^ -pthread -lm -o $@
 
-build/sw_emu/kernel.o: kernel.cpp | build/sw_emu
+$(EMULATED): build/sw_emu/%.o: %.cpp | build/sw_emu
 	@$(NEED_HEADERS)
 	$(CXX) $(addprefix -isystem ,$(PRECOMPILED)) $(KERNEL_FLAGS) -c $< -o $@
 
 build/sw_emu/host.o: host.c host-emulation.h $(HOST_HEADERS) | build/sw_emu
-	$(CC) -std=c11 $(CFLAGS) -fPIC -pthread -c $< -o $@
+	$(CC) -std=c11 $(CFLAGS) $(EXACT) -fPIC -pthread -c $< -o $@
 
 build/sw_emu/main.o: main.c $(MAIN_HEADERS) | build/sw_emu
 	$(CC) -std=c11 $(CFLAGS) -c $< -o $@
@@ -54,7 +56,7 @@ build/sw_emu/description.o: description.c | build/sw_emu
 
 # Projects that name one folder as PRECOMPILED share a compiled ap_int.h, which g++ finds there.
 ifdef PRECOMPILED
-build/sw_emu/kernel.o: $(PRECOMPILED)/ap_int.h.gch
+$(EMULATED): $(PRECOMPILED)/ap_int.h.gch
 $(PRECOMPILED)/ap_int.h.gch: | build/sw_emu
 	@$(NEED_HEADERS)
 	mkdir -p $(@D)
@@ -106,17 +108,17 @@ VPP = v++ -t $* --platform "$$VITIS_PLATFORM" --temp_dir $(@D)/temp --log_dir $(
 host: build/xrt/host build/xrt/lib$(NAME).so
 
 build/xrt/host: build/xrt/main.o build/xrt/lib$(NAME).a
-	$(XRT_CC) $(LDFLAGS) $^ -L$(XRT)/lib -lxrt_coreutil -lm -o $@
+	$(XRT_CC) $(LDFLAGS) $^ -L$(XRT)/lib -lxrt_coreutil -pthread -lm -o $@
 
 build/xrt/lib$(NAME).a: build/xrt/host.o
 	$(XRT_AR) rcs $@ $^
 
 build/xrt/lib$(NAME).so: build/xrt/host.o build/xrt/description.o
-	$(XRT_CC) -shared $(LDFLAGS) $^ -L$(XRT)/lib -lxrt_coreutil -lm -o $@
+	$(XRT_CC) -shared $(LDFLAGS) $^ -L$(XRT)/lib -lxrt_coreutil -pthread -lm -o $@
 
 build/xrt/host.o: host.c host-xrt.h $(HOST_HEADERS) | build/xrt
-	$(XRT_CC) -std=c11 $(CFLAGS) -DUSE_XRT -isystem $(XRT)/include -isystem $(XRT)/include/xrt \
-	    -fPIC -c $< -o $@
+	$(XRT_CC) -std=c11 $(CFLAGS) $(EXACT) -fPIC -pthread -DUSE_XRT -isystem $(XRT)/include \
+	    -isystem $(XRT)/include/xrt -c $< -o $@
 
 build/xrt/main.o: main.c $(MAIN_HEADERS) | build/xrt
 	$(XRT_CC) -std=c11 $(CFLAGS) -c $< -o $@

@@ -20,7 +20,8 @@ cd [file join $here build hls]
 open_project -reset $step
 set_top scale_kernel
 add_files ../../kernel.cpp -cflags "-std=c++14 -ffp-contract=off"
-add_files -tb ../../host.c -cflags "-std=c11"
+add_files -tb ../../emulation.cpp -cflags "-std=c++14"
+add_files -tb ../../host.c -cflags "-std=c11 -ffp-contract=off"
 add_files -tb ../../main.c -cflags "-std=c11"
 
 open_solution -reset solution -flow_target vitis

@@ -1,6 +1,4 @@
-/* The host library of scale. Written by hcl.
- *
- * With USE_XRT defined it drives a board. Otherwise it calls kernel.cpp, compiled for this CPU. */
+/* The host library of scale. Written by hcl. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "scale.h"
@@ -11,44 +9,61 @@ int scale_run(scale_device *device, int16_t gain, const int16_t *A, uint64_t *to
     return scale_run_arrays(device, arrays);
 }
 
+/* With USE_XRT defined it drives a board. Otherwise it calls kernel.cpp, compiled for this CPU. */
 #ifdef USE_XRT
 #include "host-xrt.h"
 #else
+#define EMULATE scale_emulate
 #include "host-emulation.h"
-
-void scale_kernel(int32_t, const int16_t *, const int16_t *, void *, int16_t *);
-
-static void call_directly(void *const *memory) {
-    scale_kernel(*(int32_t *)memory[0], memory[1], memory[2], memory[3], memory[4]);
-}
 #endif
 
-static const struct port ports[] = {
-    {.name = "gain", .argument = 0, .direction = TO_DEVICE, .passing = AS_INTEGER, .bytes = 4,
-     .host_size = 2, .port_size = 4, .is_signed = true},
-    {.name = "A_0", .argument = 1, .direction = TO_DEVICE, .bytes = 8,
-     .host_size = 2, .port_size = 2, .axes = {{4, 2}}},
-    {.name = "A_1", .argument = 1, .direction = TO_DEVICE, .bytes = 8,
-     .host_size = 2, .port_size = 2, .first = 1, .axes = {{4, 2}}},
-    {.name = "total", .argument = 2, .direction = BOTH_WAYS, .bytes = 32,
-     .host_size = 24, .port_size = 32, .is_signed = true},
-    {.name = "B", .argument = 3, .direction = FROM_DEVICE, .bytes = 16,
-     .host_size = 2, .port_size = 2, .axes = {{8, 1}}},
+#include "host-steps.h"
+
+static const struct array arrays[] = {
+    [0] = {.name = "gain", .bytes = 2},
+    [1] = {.name = "A", .bytes = 16},
+    [2] = {.name = "total", .bytes = 24},
+    [3] = {.name = "B", .bytes = 16},
 };
 
-static const struct kernel kernel = {
-    .name = "scale_kernel",
-    .ports = ports,
-    .port_count = 5,
-#ifndef USE_XRT
-    .call = call_directly,
-    .stack_mib = 16,
-#endif
+static const struct buffer buffers[] = {
+    [0] = {.name = "gain", .place = AS_INTEGER, .bytes = 4, .array = 0,
+           .host_size = 2, .port_size = 4, .is_signed = true},
+    [1] = {.name = "A_0", .place = ON_BOARD, .bytes = 8, .array = 1, .host_size = 2, .port_size = 2,
+           .axes = {{4, 2}}},
+    [2] = {.name = "A_1", .place = ON_BOARD, .bytes = 8, .array = 1, .host_size = 2, .port_size = 2,
+           .first = 1, .axes = {{4, 2}}},
+    [3] = {.name = "total", .place = ON_BOARD, .bytes = 32, .array = 2,
+           .host_size = 24, .port_size = 32, .is_signed = true},
+    [4] = {.name = "B", .place = ON_BOARD, .bytes = 16, .array = 3, .host_size = 2, .port_size = 2,
+           .axes = {{8, 1}}},
+};
+
+static const struct kernel kernels[] = {
+    [0] = {.name = "scale_kernel", .buffers = {5, (const int[]){0, 1, 2, 3, 4}}},
+};
+
+static const struct step steps[] = {
+    {SEND, .buffer = 0}, /* gain */
+    {SEND, .buffer = 1}, /* A_0 */
+    {SEND, .buffer = 2}, /* A_1 */
+    {SEND, .buffer = 3}, /* total */
+    {LAUNCH, .first = 0, .count = 1},
+    {FETCH, .buffer = 3}, /* total */
+    {FETCH, .buffer = 4}, /* B */
+};
+
+static const struct design design = {
+    .argument_count = 4,
+    .arrays = arrays, .array_count = 4,
+    .buffers = buffers, .buffer_count = 5,
+    .kernels = kernels, .kernel_count = 1,
+    .steps = steps, .step_count = 7,
+    .kernel_stack_mib = 16, .host_stack_mib = 0,
 };
 
 struct scale_device {
-    struct board board;
-    struct unit unit;
+    struct session session;
 };
 
 int scale_open(scale_device **device, const char *binary, unsigned index) {
@@ -57,9 +72,7 @@ int scale_open(scale_device **device, const char *binary, unsigned index) {
     *device = calloc(1, sizeof **device);
     if (!*device)
         return fail(FAILED, "out of memory");
-    int status = open_board(&(*device)->board, binary, index);
-    if (status == SUCCESS)
-        status = open_unit(&(*device)->unit, &(*device)->board, &kernel);
+    int status = open_session(&(*device)->session, &design, binary, index);
     if (status != SUCCESS) {
         scale_close(*device);
         *device = NULL;
@@ -67,26 +80,20 @@ int scale_open(scale_device **device, const char *binary, unsigned index) {
     return status;
 }
 
-int scale_run_arrays(scale_device *device, void *const *arrays) {
+int scale_run_arrays(scale_device *device, void *const *given) {
     if (!device)
         return fail(BAD_USAGE, "the device is not open");
-    int status = pack_ports(&kernel, arrays, device->unit.memory);
-    if (status == SUCCESS)
-        status = run_unit(&device->unit);
-    if (status == SUCCESS)
-        unpack_ports(&kernel, arrays, device->unit.memory);
-    return status;
+    return run_session(&device->session, given);
 }
 
 double scale_kernel_ms(const scale_device *device) {
-    return device ? device->unit.ms : 0;
+    return device ? device->session.ms : 0;
 }
 
 int scale_close(scale_device *device) {
     if (!device)
         return SUCCESS;
-    bool closed = close_unit(&device->unit);
-    closed = close_board(&device->board) && closed;
+    bool closed = close_session(&device->session);
     free(device);
     return closed ? SUCCESS : fail(FAILED, "the device did not close cleanly");
 }

@@ -25,19 +25,21 @@ static const struct tensor tensors[] = {
      }},
 };
 
+/* A failed assertion names its own place. */
 static void require(int status) {
-    if (status != 0)
-        die(status, "%s", scale_error());
+    if (status == 0)
+        return;
+    const char *cause = scale_error();
+    fprintf(stderr, "%s%s\n", strstr(cause, ": error: ") ? "" : "error: ", cause);
+    exit(status);
 }
 
 int main(int argc, char **argv) {
     struct job job = start_job(tensors, 4, argc, argv);
     scale_device *device;
     require(scale_open(&device, job.binary, job.board));
-    for (unsigned i = 0; prepare_round(&job, i); i++) {
+    while (prepare_round(&job, scale_kernel_ms(device)))
         require(scale_run_arrays(device, job.arrays));
-        job.times[i] = scale_kernel_ms(device);
-    }
     require(scale_close(device));
     finish_job(&job);
     return EXIT_SUCCESS;

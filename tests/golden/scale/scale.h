@@ -31,7 +31,7 @@ int scale_run(scale_device *device, int16_t gain, const int16_t *A, uint64_t *to
 /* The same, with a pointer for each argument; a scalar is an array of one. */
 int scale_run_arrays(scale_device *device, void *const *arrays);
 
-/* How long the last run took, without its transfers. */
+/* How long the last run's kernels took, without transfers and the host's stages. */
 double scale_kernel_ms(const scale_device *device);
 
 /* Frees the device, which may be NULL, whatever the status. */
