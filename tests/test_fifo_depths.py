@@ -119,7 +119,7 @@ def test_a_diamond_of_stencils(mode, rng):
 def test_a_diamond_holds_a_few_lines_however_tall_the_picture():
     gen = support.design(DIAMOND)
     gen.check("sim", "H=150", "W=300")
-    assert sum(depths(gen, "H=150", "W=300")) < 8 * 300
+    assert sum(depths(gen, "H=150", "W=300")) < 2 * 300 + 50
     assert depths(gen, "H=150", "W=300") == depths(gen, "H=4000000", "W=300")
 
 

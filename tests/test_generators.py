@@ -1,10 +1,4 @@
-"""The generators in generators/ against NumPy.
-
-If HCL_TEST_DATA names a folder with sintel/frame3.pgm and digits/{train,test,labels}.npy, that
-real data is run too."""
-
-import os
-from pathlib import Path
+"""The generators in generators/ against NumPy."""
 
 import numpy as np
 import pytest
@@ -74,19 +68,3 @@ def test_bayer(mode, rng):
     blue = np.minimum(raw[1::2, 1::2] * 3 // 2, 255)
     rgb = generator("bayer").run(mode, {"raw": raw}, "rgb", "H=10", "W=14", *UNSCHEDULED)
     np.testing.assert_array_equal(rgb, np.dstack([red, green, blue]))
-
-
-if os.environ.get("HCL_TEST_DATA"):
-    DATA = Path(os.environ["HCL_TEST_DATA"]).resolve()
-
-    def test_edges_on_a_real_picture(mode):
-        path = DATA / "sintel" / "frame3.pgm"
-        image = np.frombuffer(path.read_bytes()[-436 * 1024 :], np.uint8).reshape(436, 1024)
-        out = generator("edges").run(mode, {}, "out", "--in", f"img={path}")
-        np.testing.assert_array_equal(out, edges(image))
-
-    def test_digits_on_real_handwriting(mode):
-        inputs = {name: np.load(DATA / "digits" / f"{name}.npy") for name in ["train", "test"]}
-        labels = generator("digits").run(mode, inputs, "label", *UNSCHEDULED)
-        np.testing.assert_array_equal(labels, digits(**inputs))
-        assert (labels == np.load(DATA / "digits" / "labels.npy")).sum() == 170

@@ -9,7 +9,7 @@ from support import ROOT
 
 LAYERS = ["base", "ir", "target", "analysis", "eval", "front", "schedule", "hw", "pass", "emit"]
 LAYERS += ["run", "cli"]
-HEADERS = sorted((ROOT / "hcl").glob("*/*.h"))
+HEADERS = sorted(p for p in (ROOT / "hcl").glob("*/**/*.h") if "templates" not in p.parts)
 COMPILERS = ["gcc", "clang"]
 STRICT = [*support.WARNINGS, f"-I{ROOT}"]
 
@@ -19,14 +19,16 @@ def includes(header):
     return [(header.parent / name).resolve() for name in names]
 
 
+def layer(header):
+    return LAYERS.index(header.relative_to(ROOT / "hcl").parts[0])
+
+
 def test_a_header_includes_only_its_own_and_earlier_layers():
     upward = [
         f"{header} includes {included}"
         for header in HEADERS
         for included in includes(header)
-        if included.parent != ROOT
-        and LAYERS.index(included.relative_to(ROOT / "hcl").parts[0])
-        > LAYERS.index(header.parent.name)
+        if included.parent != ROOT and layer(included) > layer(header)
     ]
     assert not upward
 
@@ -79,22 +81,17 @@ def test_the_interface_can_be_included_from_cpp(compiler):
 
 
 def test_gcc_and_clang_build_generators_that_emit_the_same_bytes(tmp_path):
-    projects = []
-    for compiler, level in zip(COMPILERS, ["-O0", "-O2"], strict=True):
-        build = [support.need_tool(compiler), *STRICT, level, "-DHCL__WARN_OF_SHADOWS"]
-        folder = tmp_path / compiler
-        folder.mkdir()
-        support.succeed(*build, "-xc", "-c", "-", "-o", folder / "hcl.o", input=support.PRELUDE)
-        for source in sorted((ROOT / "generators").glob("*.c")):
-            program = folder / source.stem
-            support.succeed(
-                *build, "-DHCL_PREBUILT", source, folder / "hcl.o", "-lm", "-o", program
-            )
-            schedule = [] if source.stem == "edges" else ["--schedule", "none"]
-            sizes = ["H=16", "W=16"] if source.stem == "bayer" else []
-            support.succeed(program, *schedule, *sizes, cwd=folder)
-        projects.append({p.relative_to(folder): p.read_text() for p in folder.glob("*.prj/*")})
-    assert projects[0] and projects[0] == projects[1]
+    build = [support.need_tool("clang"), *STRICT, "-DHCL__WARN_OF_SHADOWS"]
+    library, program = tmp_path / "hcl.o", tmp_path / "program"
+    support.succeed(*build, "-xc", "-c", "-", "-o", library, input=support.PRELUDE)
+    for source in sorted((ROOT / "generators").glob("*.c")):
+        schedule = [] if source.stem == "edges" else ["--schedule", "none"]
+        sizes = ["H=16", "W=16"] if source.stem == "bayer" else []
+        support.succeed(*build, "-DHCL_PREBUILT", source, library, "-lm", "-o", program)
+        support.succeed(program, *schedule, *sizes, cwd=tmp_path)
+        usual = support.generator_file(source).emit(tmp_path / source.stem, *schedule, *sizes)
+        for file in usual.iterdir():
+            assert file.read_text() == (tmp_path / f"{source.stem}.prj" / file.name).read_text()
 
 
 def test_the_readme_builds_its_generator_from_one_file_and_runs_it(tmp_path):

@@ -3,7 +3,7 @@
  * The peak occupancy of unbounded FIFOs would be a whole frame wherever a writer is faster than its
  * reader. So they start small, and one grows for two reasons only:
  *
- *  - It is the smallest full one on the cycle of a deadlock.
+ *  - Of the full ones on the cycle of a deadlock, it has the least traffic.
  *  - Its writer lost time waiting for room, and that delay came round by another path and starved
  *    the very process that was holding the room up. For this, every time carries the latest wait
  *    for room that it depends on. A slow reader never starves, so it deepens nothing. */
@@ -138,9 +138,15 @@ static const char *hcl__actor_cycle_text(hcl__ctx *ctx, const hcl__token_actor *
     return hcl__chars(&cycle);
 }
 
+/* A FIFO that fewer bits pass through makes the same room for less. */
+static double hcl__traffic_of(const hcl__token_link *link) {
+    hcl__type type = link->alloc->symbol->type;
+    return (double)hcl__tokens_passed(link) * type.bits * type.lanes;
+}
+
 static bool hcl__grows_sooner(const hcl__token_link *a, const hcl__token_link *b) {
     bool a_stated = a->alloc->as.memory->depth_stated, b_stated = b->alloc->as.memory->depth_stated;
-    return a_stated == b_stated ? a->depth < b->depth : b_stated;
+    return a_stated == b_stated ? hcl__traffic_of(a) < hcl__traffic_of(b) : b_stated;
 }
 
 static void hcl__deepen_for_progress(hcl__token_run *run, hcl__token_actor *actor) {
