@@ -163,6 +163,18 @@ def subject_faults(pragma: Node, name: str, options: dict[str, str]) -> Iterator
         yield f"'{subject}' is neither a stream nor an array"
 
 
+def burst_faults(options: dict[str, str]) -> Iterator[str]:
+    limits = {
+        "max_read_burst_length": 256,
+        "max_write_burst_length": 256,
+        "max_widen_bitwidth": 1024,
+    }
+    for key, most in limits.items():
+        value = int(options.get(key, "1"))
+        if value > most or value.bit_count() != 1:
+            yield f"{key} must be a power of two up to {most}"
+
+
 def pragma_faults(pragma: Node, block: Node) -> Iterator[str]:
     words = syntax.pragma_words(pragma) or [""]
     name = words[0].lower()
@@ -176,6 +188,8 @@ def pragma_faults(pragma: Node, block: Node) -> Iterator[str]:
     yield from faults or subject_faults(pragma, name, options)
     if name == "pipeline" and "off" in options and len(options) > 1:
         yield "'off' takes no other option"
+    if not faults and name == "interface":
+        yield from burst_faults(options)
     if not faults and int(options.get("min", "0")) > int(options.get("max", "0")):
         yield "min exceeds max"
 
@@ -343,6 +357,26 @@ def stream_faults(block: Node) -> Faults:
             )
 
 
+def stream_port_faults(top: Node, functions: Functions) -> Faults:
+    for name in [param.name for param in syntax.parameters_of(top) if param and param.is_stream]:
+        bits = re.search(rf"stream<ap_u?int<(\d+)> ?> &{name}\b", top.text)
+        if bits and int(bits[1]) % 8:
+            yield top, f"the stream '{name}' joins two kernels, so it must carry whole bytes"
+        uses = {
+            written
+            for node in top.walk()
+            for passed, written in functions.passed(node)
+            if passed == name
+        }
+        uses |= {
+            verb == "write"
+            for node in top.walk()
+            for verb in re.findall(rf"\b{name}\.(read|write)\(", node.text)
+        }
+        if len(uses) != 1:
+            yield top, f"the stream '{name}' must be either read or written"
+
+
 # ---- The whole kernel ----
 
 
@@ -360,10 +394,15 @@ def kernel_faults(source: str) -> Faults:
     root = syntax.parse(source)
     functions = Functions(root)
     tops = list(filter(is_top, functions.all))
-    if len(tops) != 1:
+    if not tops:
         yield root, 'a kernel has one top function, which is extern "C"'
     for top in tops:
         yield from port_faults(top)
+        yield from stream_port_faults(top, functions)
+    for node in root.walk():
+        call = CALL.fullmatch(node.text) if node.kind == "statement" else None
+        if call and functions.by_name.get(call["name"]) in tops:
+            yield node, "only the host can start a kernel"
     for function in functions.all:
         yield from loop_faults(function)
     for node in root.walk():

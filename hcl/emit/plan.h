@@ -1,7 +1,7 @@
 /* hcl/emit/plan.h - the steps by which a host runs a system, and the buffers that they use.
  *
- * Ports that hold the same elements in the same layout share a buffer, in whichever kernel they
- * are. A tensor is copied only when a step needs it where its latest value is not. */
+ * Ports that hold the same elements in the same layout and bank share a buffer, in whichever kernel
+ * they are. A tensor is copied only when a step needs it where its latest value is not. */
 #ifndef HCL__EMIT_PLAN_H
 #define HCL__EMIT_PLAN_H
 
@@ -115,8 +115,9 @@ static hcl__host_buffer hcl__buffer_for_port(hcl__ctx *ctx, const hcl__system *s
 /* Returns its index, or that of an earlier one that is laid out alike. */
 static int hcl__share_buffer(hcl__ctx *ctx, hcl__host_plan *plan, hcl__host_buffer buffer) {
     const char *layout =
-        hcl__format(ctx, "%d %d %zu %" PRId64 " %s", buffer.tensor, (int)buffer.place,
-                    buffer.port_size, buffer.first, buffer.axes);
+        hcl__format(ctx, "%d %d %d[%d:%d] %zu %" PRId64 " %s", buffer.tensor, (int)buffer.place,
+                    (int)buffer.crossing.memory, buffer.crossing.first_bank,
+                    buffer.crossing.last_bank, buffer.port_size, buffer.first, buffer.axes);
     int *number = HCL__RECORD(ctx, &plan->layouts, layout, int);
     if (!*number) {
         HCL__APPEND(ctx, plan->buffers, buffer);

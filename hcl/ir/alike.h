@@ -8,6 +8,7 @@
 static bool hcl__symbol_can_stand_for(hcl__sym model, hcl__sym other) {
     return model->kind == other->kind && hcl__same_type(model->type, other->type) &&
            hcl__range_within(other->range, model->range) && model->rank == other->rank &&
+           model->is_axi_stream == other->is_axi_stream &&
            !memcmp(model->dims, other->dims, (size_t)model->rank * sizeof(int64_t));
 }
 

@@ -41,7 +41,7 @@ struct hcl__symbol {
     int64_t dims[HCL_MAX_RANK];
     bool is_input, is_output; /* an argument of the design */
     bool is_buffer;           /* made by hcl, which may therefore lay it out as it likes */
-    bool is_axi_stream;       /* of a channel: one end is a process that only moves a port's data */
+    bool is_axi_stream;       /* of a channel: one end only moves the data of the port `parent` */
     bool is_bank;             /* one of a double buffer's two */
     const void *table;        /* a constant tensor's elements, as ir/layout.h stores them */
 

@@ -1,6 +1,6 @@
 /* hcl/emit/vitis/kernel.h - kernel.cpp, for AMD's Vitis HLS: its headers, tables and functions.
  *
- * Requires a fully lowered program, without lanes. Headers declare too many global names to avoid,
+ * Requires fully lowered programs, without lanes. Headers declare too many global names to avoid,
  * so modules are in a namespace, and every other global name has a suffix. */
 #ifndef HCL__EMIT_VITIS_KERNEL_H
 #define HCL__EMIT_VITIS_KERNEL_H
@@ -8,7 +8,7 @@
 #include "../../target/platform.h"
 #include "../tables.h"
 #include "statements.h"
-#include "words.h"
+#include "units.h"
 
 /* ---- Tables ---- */
 
@@ -108,6 +108,7 @@ static void hcl__vitis_function(hcl__vitis *v, const hcl__function *function) {
 static void hcl__vitis_top(hcl__vitis *v, const hcl__function *top,
                            const hcl__interface *interface) {
     hcl__source *s = &v->source;
+    int scope = s->names.claimed.count;
     hcl__text params = {0};
     HCL__EACH(i, interface->ports) {
         const hcl__interface_port *port = &interface->ports.at[i];
@@ -120,6 +121,7 @@ static void hcl__vitis_top(hcl__vitis *v, const hcl__function *top,
     hcl__interface_pragmas(v, interface);
     hcl__source_gap(s);
     hcl__vitis_body(v, top);
+    hcl__release_names(&s->names, scope);
 }
 
 /* Takes the names of the ports out of use, or with `taken` false gives them back. */
@@ -130,22 +132,43 @@ static void hcl__reserve_ports(hcl__vitis *v, const hcl__interface *interface, b
     }
 }
 
-static void hcl__vitis_definitions(hcl__vitis *v, const hcl__program *program,
-                                   const hcl__interface *interface) {
+/* Several kernels may use one table. */
+static void hcl__vitis_global_table(hcl__vitis *v, hcl__sym table) {
     hcl__source *s = &v->source;
-    hcl__put(v->ctx, &s->names.taken, interface->kernel, interface->kernel);
-    hcl__reserve_ports(v, interface, true);
-    for (int i = 0; i < program->functions.count - 1; i++)
-        hcl__declare_identifier(s, program->functions.at[i].symbol, "");
-    HCL__EACH(i, program->tables) {
-        hcl__sym table = program->tables.at[i]->symbol;
-        if (hcl__is_local_table(v, table))
-            continue;
-        hcl__declare_identifier(s, table, "_table");
-        hcl__vitis_table(v, table);
-        hcl__source_gap(s);
+    const char *identifier = hcl__get(&v->global_tables, table);
+    if (identifier) {
+        hcl__put(v->ctx, &s->identifiers, table, identifier);
+        return;
     }
-    hcl__reserve_ports(v, interface, false);
+    hcl__put(v->ctx, &v->global_tables, table, hcl__declare_identifier(s, table, "_table"));
+    hcl__vitis_table(v, table);
+    hcl__source_gap(s);
+}
+
+/* No kernel's port may hide a global name. */
+static void hcl__vitis_globals(hcl__vitis *v, const hcl__program *program, hcl__vitis_units all) {
+    HCL__EACH(i, all)
+        hcl__reserve_ports(v, &all.at[i].interface, true);
+    for (int i = 0; i < program->functions.count - 1; i++)
+        hcl__declare_identifier(&v->source, program->functions.at[i].symbol, "");
+    HCL__EACH(i, program->tables)
+        if (!hcl__is_local_table(v, program->tables.at[i]->symbol))
+            hcl__vitis_global_table(v, program->tables.at[i]->symbol);
+    HCL__EACH(i, all)
+        hcl__reserve_ports(v, &all.at[i].interface, false);
+}
+
+static void hcl__vitis_definitions(hcl__vitis *v, const hcl__vitis_unit *unit,
+                                   hcl__vitis_units all) {
+    hcl__source *s = &v->source;
+    const hcl__program *program = &unit->program;
+    const hcl__interface *interface = &unit->interface;
+    v->roles = hcl__find_roles(v->ctx, program);
+    HCL__EACH(i, program->functions)
+        hcl__put(v->ctx, &v->functions, program->functions.at[i].symbol, &program->functions.at[i]);
+    HCL__EACH(i, program->tables)
+        hcl__put(v->ctx, &v->tables, program->tables.at[i]->symbol, program->tables.at[i]);
+    hcl__vitis_globals(v, program, all);
     for (int i = 0; i < program->functions.count - 1; i++) {
         const hcl__function *function = &program->functions.at[i];
         bool is_module = !function->symbol->is_outlined;
@@ -158,6 +181,7 @@ static void hcl__vitis_definitions(hcl__vitis *v, const hcl__program *program,
     }
     hcl__reserve_ports(v, interface, true);
     hcl__vitis_top(v, hcl__top(program), interface);
+    hcl__reserve_ports(v, interface, false);
 }
 
 /* ---- The file ---- */
@@ -187,26 +211,26 @@ static void hcl__write_vitis_includes(hcl__vitis *v, hcl__text *text) {
             hcl__write(v->ctx, text, "%s\n", includes[i].line);
 }
 
-static const char *hcl__vitis_kernel(hcl__ctx *ctx, const hcl__program *program,
-                                     const hcl__interface *interface, hcl__target target) {
+static const char *hcl__vitis_kernels(hcl__ctx *ctx, hcl__vitis_units units, hcl__target target) {
     hcl__vitis v = {.source = {.ctx = ctx,
                                .dialect = &hcl__vitis_dialect,
                                .names = hcl__new_names(ctx, hcl__vitis_words),
                                .labels = hcl__new_names(ctx, hcl__vitis_words)},
-                    .ctx = ctx,
-                    .roles = hcl__find_roles(ctx, program)};
-    HCL__EACH(i, program->functions)
-        hcl__put(ctx, &v.functions, program->functions.at[i].symbol, &program->functions.at[i]);
-    HCL__EACH(i, program->tables)
-        hcl__put(ctx, &v.tables, program->tables.at[i]->symbol, program->tables.at[i]);
-    hcl__vitis_definitions(&v, program, interface);
+                    .ctx = ctx};
+    HCL__EACH(i, units)
+        hcl__put(ctx, &v.source.names.taken, units.at[i].interface.kernel, &units.at[i]);
+    HCL__EACH(i, units) {
+        if (i)
+            hcl__source_gap(&v.source);
+        hcl__vitis_definitions(&v, &units.at[i], units);
+    }
     v.uses = hcl__with_helpers_needs(v.uses);
 
     hcl__text text = {0};
     hcl__write(ctx, &text,
                "// The Vitis HLS kernel of %s, for %s. Written by hcl: change the generator, not "
                "this file.\n\n",
-               interface->prefix, target.platform->name);
+               units.at[0].interface.prefix, target.platform->name);
     hcl__write_vitis_includes(&v, &text);
     if (v.uses & HCL__USES_FLOATS)
         hcl__write(ctx, &text, "%s", hcl__no_contraction);

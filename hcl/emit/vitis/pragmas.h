@@ -103,17 +103,39 @@ static void hcl__memory_pragmas(hcl__vitis *v, hcl__ir alloc) {
 
 /* ---- Ports ---- */
 
+/* A port of words keeps its width. It and a mover's port get longer bursts than the default of 16
+ * beats: 64 of the widest fill the 4 KiB that a burst may span, and 8 such bursts a block RAM. */
+static const char *hcl__burst_options(hcl__ctx *ctx, const hcl__interface_port *port) {
+    bool is_written = port->from_device;
+    hcl__crossing crossing = port->slice.crossing;
+    hcl__text options = {0};
+    if (crossing.width)
+        hcl__write(ctx, &options, " max_widen_bitwidth=%d", crossing.width);
+    if ((!crossing.width && crossing.mode != HCL_STREAM) || port->count <= 16 ||
+        port->param->type.bits > HCL__WIDEST_PORT)
+        return hcl__chars(&options);
+    if (!is_written || (port->to_device && crossing.mode != HCL_STREAM))
+        hcl__write(ctx, &options, " max_read_burst_length=64 num_read_outstanding=8");
+    if (is_written)
+        hcl__write(ctx, &options, " max_write_burst_length=64 num_write_outstanding=8");
+    return options.chars;
+}
+
 /* Two tasks cannot share a bundle, so each port has its own. The depth is for cosimulation. */
 static void hcl__interface_pragmas(hcl__vitis *v, const hcl__interface *interface) {
     HCL__EACH(i, interface->ports) {
         const hcl__interface_port *port = &interface->ports.at[i];
         if (port->bundle)
-            HCL__PRAGMA(v, "interface m_axi port=%s offset=slave bundle=%s depth=%" PRId64,
-                        port->identifier, port->bundle, port->count);
+            HCL__PRAGMA(v, "interface m_axi port=%s offset=slave bundle=%s depth=%" PRId64 "%s",
+                        port->identifier, port->bundle, port->count,
+                        hcl__burst_options(v->ctx, port));
+        else if (port->param->kind == HCL__CHANNEL_SYMBOL)
+            HCL__PRAGMA(v, "interface axis port=%s depth=%" PRId64, port->identifier, port->count);
     }
     HCL__EACH(i, interface->ports)
-        HCL__PRAGMA(v, "interface s_axilite port=%s bundle=control",
-                    interface->ports.at[i].identifier);
+        if (interface->ports.at[i].param->kind != HCL__CHANNEL_SYMBOL)
+            HCL__PRAGMA(v, "interface s_axilite port=%s bundle=control",
+                        interface->ports.at[i].identifier);
     HCL__PRAGMA(v, "interface s_axilite port=return bundle=control");
 }
 

@@ -16,10 +16,11 @@ typedef struct {
     hcl__source source;
     hcl__ctx *ctx;
     hcl__roles roles;
-    hcl__map types;     /* value symbol -> the hcl__cpp_type that it was declared with */
-    hcl__map functions; /* function symbol -> hcl__function */
-    hcl__map tables;    /* table -> its ALLOC */
-    hcl__sym function;  /* the one being printed */
+    hcl__map types;         /* value symbol -> the hcl__cpp_type that it was declared with */
+    hcl__map functions;     /* function symbol -> hcl__function */
+    hcl__map tables;        /* table -> its ALLOC */
+    hcl__map global_tables; /* table -> its identifier, once it is printed */
+    hcl__sym function;      /* the one being printed */
     unsigned uses;
     int widest; /* of the ap_int types, those of intermediate results included */
 } hcl__vitis;

@@ -4,47 +4,7 @@
 #define HCL__EMIT_VITIS_SCRIPTS_H
 
 #include "../main.h"
-
-/* The most kernel interfaces that v++ connects to one bank of memory. */
-enum { HCL__BUNDLES_PER_BANK = 15 };
-
-/* Fills each bank before the next, which lies further across the chip. Ports that share a buffer
- * must share its bank. */
-static void hcl__write_bank_choices(hcl__project_writer *w, hcl__text *lines) {
-    hcl__ctx *ctx = w->ctx;
-    int count = w->parts[w->plan.kernels.at[0].part].interface.ports.count, bank = 0, used = 0;
-    int *sharers = HCL__NEW(ctx, int, count), *banks = HCL__NEW(ctx, int, count);
-    bool fits = true;
-    HCL__EACH(i, w->parts[w->plan.kernels.at[0].part].interface.ports)
-        sharers[w->parts[w->plan.kernels.at[0].part].interface.ports.at[i].owner]++;
-    HCL__EACH(i, w->parts[w->plan.kernels.at[0].part].interface.ports) {
-        const hcl__interface_port *port =
-            &w->parts[w->plan.kernels.at[0].part].interface.ports.at[i];
-        if (!port->bundle)
-            continue;
-        if (used && used + sharers[i] > HCL__BUNDLES_PER_BANK && port->owner == i)
-            bank++, used = 0;
-        used += sharers[i];
-        fits = fits && bank < w->platform->ddr_banks && used <= HCL__BUNDLES_PER_BANK;
-        banks[i] = port->owner == i ? bank % w->platform->ddr_banks : banks[port->owner];
-        hcl__write(ctx, lines, "# %s\nsp=%s_1.m_axi_%s:DDR[%d]\n", port->identifier,
-                   w->parts[w->plan.kernels.at[0].part].interface.kernel, port->bundle, banks[i]);
-    }
-    if (!fits)
-        hcl__notice(ctx, (hcl__site){0},
-                    "the kernel has more memory ports than the %d banks of %s take, at %d each, so "
-                    "v++ will not link it" HCL__HELP
-                    "partition on-chip copies from hcl_buffer_at, not the arguments",
-                    w->platform->ddr_banks, w->platform->name, HCL__BUNDLES_PER_BANK);
-}
-
-static void hcl__fill_connections(hcl__project_writer *w) {
-    hcl__text lines = {0};
-    hcl__write(w->ctx, &lines, "nk=%s:1\n", w->parts[w->plan.kernels.at[0].part].interface.kernel);
-    if (w->platform->ddr_banks)
-        hcl__write_bank_choices(w, &lines);
-    hcl__fill_hole(w, "CONNECTIONS", lines.chars);
-}
+#include "link.h"
 
 static bool hcl__host_is_embedded(const hcl__platform *platform) {
     return platform->host == HCL__ARM64_HOST || platform->host == HCL__ARM32_HOST;
@@ -99,12 +59,25 @@ static void hcl__fill_readme_arguments(hcl__project_writer *w) {
     hcl__fill_hole(w, "EXAMPLE_ARGS", hcl__chars(&example));
 }
 
-static void hcl__add_vitis_scripts(hcl__project_writer *w) {
+/* KERNEL is the one that Vitis HLS takes by default: the first that is no mover. */
+static void hcl__fill_kernel_names(hcl__project_writer *w, hcl__vitis_units units) {
+    hcl__text all = {0};
+    int first = 0;
+    while (units.at[first].is_mover)
+        first++;
+    HCL__EACH(i, units)
+        hcl__write_item(w->ctx, &all, " ", units.at[i].kernel.identifier);
+    hcl__fill_hole(w, "KERNEL", units.at[first].kernel.identifier);
+    hcl__fill_hole(w, "KERNELS", all.chars);
+}
+
+static void hcl__add_vitis_scripts(hcl__project_writer *w, hcl__vitis_units units) {
+    hcl__fill_kernel_names(w, units);
     hcl__fill_hole(w, "PLATFORM", w->platform->name);
     hcl__fill_hole(w, "BOARD", w->platform->board);
     hcl__fill_hole(w, "PART", w->platform->part);
     hcl__fill_number(w, "CLOCK_MHZ", w->platform->clock_mhz);
-    hcl__fill_connections(w);
+    hcl__fill_connections(w, units);
     hcl__fill_board_flow(w);
     hcl__fill_readme_arguments(w);
     hcl__add_project_file(w, "Makefile", hcl__template_vitis_makefile);

@@ -60,15 +60,24 @@ static hcl__ir hcl__copying_stage(hcl__ctx *ctx, const char *verb, hcl__sym tens
                            hcl__seq(ctx, HCL__KIDS(declarations, nest)));
 }
 
+/* An AXI stream may be wider than the elements that it carries. */
+static hcl__ir hcl__pop_into(hcl__ctx *ctx, hcl__sym channel, hcl__sym tensor, const hcl__ir *at) {
+    hcl__ir word = hcl__node_of(ctx, HCL__POP, channel, 0, NULL);
+    if (hcl__same_type(channel->type, tensor->type))
+        return hcl__store(ctx, tensor, at, word);
+    hcl__sym beat = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "beat", word);
+    hcl__ir store = hcl__store(ctx, tensor, at, hcl__cast(ctx, tensor->type, hcl__var(ctx, beat)));
+    return hcl__seq(ctx, HCL__KIDS(hcl__let(ctx, beat, word), store));
+}
+
 /* The stage that bursts the port's words into the channel, or out of it. */
 static hcl__ir hcl__mover(hcl__ctx *ctx, const hcl__packing *packing, hcl__sym channel,
                           bool loads) {
     hcl__region all = hcl__whole_region(ctx, packing->port);
     hcl__sweep sweep = hcl__sweep_over(ctx, packing->port->rank, &all);
-    hcl__ir word = loads ? hcl__load(ctx, packing->port, sweep.local)
-                         : hcl__node_of(ctx, HCL__POP, channel, 0, NULL);
+    hcl__ir word = hcl__load(ctx, packing->port, sweep.local);
     hcl__ir move = loads ? hcl__node_of(ctx, HCL__PUSH, channel, 1, &word)
-                         : hcl__store(ctx, packing->port, sweep.local, word);
+                         : hcl__pop_into(ctx, channel, packing->port, sweep.local);
     return hcl__copying_stage(ctx, loads ? "load" : "store", packing->tensor, hcl__nothing(ctx),
                               sweep.counters, move);
 }
@@ -88,10 +97,7 @@ static hcl__ir hcl__take_group(hcl__ctx *ctx, const hcl__packing *packing,
         word = hcl__binary(ctx, HCL__OR, hcl__binary_const(ctx, HCL__SHL, word, word->type.bits),
                            hcl__select(ctx, straddles, hcl__var(ctx, older), word));
     }
-    HCL__APPEND(
-        ctx, *steps,
-        hcl__when(ctx, wanted,
-                  hcl__store(ctx, newest, NULL, hcl__node_of(ctx, HCL__POP, channel, 0, NULL))));
+    HCL__APPEND(ctx, *steps, hcl__when(ctx, wanted, hcl__pop_into(ctx, channel, newest, NULL)));
     if (packing->per_word == 1)
         return word;
     word = hcl__binary(ctx, HCL__SHR, word,
@@ -174,7 +180,12 @@ static hcl__ir hcl__carry(hcl__ctx *ctx, const hcl__packing *packing, hcl__sym c
     const char *name =
         hcl__format(ctx, "%s_%s", copy->name, packing->is_axi_stream ? "stream" : "words");
     hcl__symbol *channel = hcl__new_symbol(ctx, HCL__CHANNEL_SYMBOL, name, packing->port->format);
-    channel->is_axi_stream = packing->is_axi_stream;
+    if (packing->is_axi_stream) {
+        channel->is_axi_stream = true;
+        channel->parent = packing->port;
+        if (packing->per_word == 1) /* it carries whole bytes */
+            hcl__set_format(ctx, channel, hcl__format_of_type(packing->slot));
+    }
     hcl__ir declaration = hcl__allocate_as(ctx, channel, (hcl__memory){.site = ctx->site});
     hcl__ir mover = hcl__mover(ctx, packing, channel, loads);
     hcl__ir other = (loads ? hcl__unpacker : hcl__packer)(ctx, packing, channel, copy);
