@@ -38,7 +38,7 @@ typedef struct {
     const hcl__token_actor *last; /* whose turn it had just been */
     int64_t age, lifetime;        /* of the snapshot, in events */
     int64_t quiet_until, saved;   /* likewise */
-    bool impossible;              /* a counter has over 64 bits */
+    bool impossible;              /* a process has a nested region, or a counter of over 64 bits */
 } hcl__period_finder;
 
 static hcl__period_finder hcl__new_period_finder(hcl__token_run *run) {
@@ -59,6 +59,7 @@ static void hcl__see_actor(hcl__period_finder *f, const hcl__token_actor *actor,
     seen->counters.count = 0;
     seen->cycle = actor->now.cycle;
     seen->busy = actor->busy;
+    f->impossible = f->impossible || actor->trace.nested.count;
     for (const hcl__instruction *step = seen->next; step && step->code != HCL__VM_RETURN; step++) {
         f->impossible = f->impossible || step->code == HCL__VM_REPEAT;
         if (step->code == HCL__VM_COUNT && step + step->amount < seen->next)

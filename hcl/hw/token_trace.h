@@ -1,8 +1,8 @@
 /* hcl/hw/token_trace.h - the pushes, pops and delays of one process, in order, without its data.
  *
  * The process is sliced down to its loops, guards and channel operations, and the interpreter runs
- * the slice an event at a time. Its only state is its counters. Processes inside it count as
- * running in turn. Requires that whether a channel is used never depends on data. */
+ * the slice an event at a time. Unless it holds a region with FIFOs of its own, its only state is
+ * its counters. Requires that whether a channel is used never depends on data. */
 #ifndef HCL__HW_TOKEN_TRACE_H
 #define HCL__HW_TOKEN_TRACE_H
 
@@ -25,6 +25,7 @@ typedef struct {
     const hcl__platform *platform;
     const hcl__map *links; /* the channels to follow */
     hcl__sym channel;      /* that the slice pushes the indices of its events into */
+    hcl__map nested;       /* channel of a region inside the process -> its stand-in */
     hcl__map declarations; /* value symbol -> its LET or FOR */
     hcl__map needed;       /* the counters that the slice uses */
     hcl__map unknown;      /* the value symbols whose values depend on data */
@@ -32,6 +33,7 @@ typedef struct {
     HCL__LIST(hcl__token_event) events;
     hcl__vm *vm;
     hcl__queue *queue;
+    hcl__task *task; /* that gave the last event */
 } hcl__token_trace;
 
 static hcl__ir hcl__trace_event(hcl__token_trace *t, hcl__token_event event) {
@@ -47,7 +49,8 @@ static hcl__ir hcl__trace_delay(hcl__token_trace *t, int64_t cycles) {
 }
 
 static bool hcl__uses_traced_link(hcl__ir node, const void *trace) {
-    return node->symbol && hcl__get(((const hcl__token_trace *)trace)->links, node->symbol);
+    const hcl__token_trace *t = trace;
+    return node->symbol && (hcl__get(t->links, node->symbol) || hcl__get(&t->nested, node->symbol));
 }
 
 static bool hcl__is_traced(const hcl__token_trace *t, hcl__ir node) {
@@ -124,6 +127,50 @@ static hcl__ir hcl__slice_loop_to_tokens(hcl__token_trace *t, hcl__ir loop) {
     return hcl__traced_loop(t, loop, hcl__seq(ctx, HCL__KIDS(body, delay)));
 }
 
+static bool hcl__allocates_channel(hcl__ir node) {
+    return node->op == HCL__ALLOC && node->symbol->kind == HCL__CHANNEL_SYMBOL;
+}
+
+/* The region keeps its own FIFOs, which must be sized already, and its processes take turns as
+ * those allow. If the outer FIFOs serve for one order of turns, they serve for all. */
+static hcl__ir hcl__slice_region_to_tokens(hcl__token_trace *t, hcl__ir region) {
+    hcl__ctx *ctx = t->ctx;
+    bool has_fifos = false;
+    for (int i = 0; i < region->count; i++)
+        has_fifos = has_fifos || hcl__allocates_channel(region->kids[i]);
+    if (!has_fifos)
+        return hcl__slice_to_tokens(t, hcl__seq(ctx, region->count, region->kids));
+    hcl__nodes parts = hcl__statements(ctx, hcl__with_handshakes(ctx, region, NULL));
+    hcl__nodes slice = {0}, processes = {0};
+    HCL__EACH(i, parts)
+        if (hcl__allocates_channel(parts.at[i])) {
+            hcl__sym stand_in = hcl__derive(ctx, t->channel);
+            hcl__put(ctx, &t->nested, parts.at[i]->symbol, stand_in);
+            HCL__APPEND(ctx, slice, hcl__with_symbol(ctx, parts.at[i], stand_in));
+        }
+    hcl__ir par = parts.at[parts.count - 1];
+    for (int i = 0; i < par->count; i++) {
+        hcl__ir body = hcl__slice_to_tokens(t, hcl__last(par->kids[i]));
+        HCL__APPEND(ctx, processes, hcl__with_last(ctx, par->kids[i], body));
+    }
+    HCL__APPEND(ctx, slice, hcl__with_kids(ctx, par, processes.count, processes.at));
+    return hcl__block(ctx, slice);
+}
+
+/* `transfer` is a PUSH or a POP. */
+static hcl__ir hcl__slice_transfer(hcl__token_trace *t, hcl__ir transfer) {
+    hcl__ctx *ctx = t->ctx;
+    bool pushes = transfer->op == HCL__PUSH;
+    hcl__sym stand_in = hcl__get(&t->nested, transfer->symbol);
+    if (!stand_in)
+        return hcl__trace_event(t, (hcl__token_event){hcl__get(t->links, transfer->symbol), pushes,
+                                                      pushes ? t->latency : 0});
+    if (pushes)
+        return hcl__node_of(ctx, HCL__PUSH, stand_in, HCL__KIDS(hcl__const(ctx, 0)));
+    hcl__ir pop = hcl__with_symbol(ctx, transfer, stand_in);
+    return hcl__let(ctx, hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "token", pop), pop);
+}
+
 static hcl__ir hcl__slice_statement_to_tokens(hcl__token_trace *t, hcl__ir node) {
     hcl__ctx *ctx = t->ctx;
     bool guards_loop = node->op == HCL__IF && node->traits & HCL__LOOPS &&
@@ -134,13 +181,10 @@ static hcl__ir hcl__slice_statement_to_tokens(hcl__token_trace *t, hcl__ir node)
     case HCL__CALL: hcl__untraceable(ctx, node);
     case HCL__FOR:
     case HCL__WHILE: return hcl__slice_loop_to_tokens(t, node);
-    case HCL__PUSH:
-        return hcl__trace_event(
-            t, (hcl__token_event){hcl__get(t->links, node->symbol), true, t->latency});
+    case HCL__DATAFLOW: return hcl__slice_region_to_tokens(t, node);
+    case HCL__PUSH: return hcl__slice_transfer(t, node);
     case HCL__LET:
-    case HCL__STORE:
-        return hcl__trace_event(
-            t, (hcl__token_event){.link = hcl__get(t->links, hcl__last(node)->symbol)});
+    case HCL__STORE: return hcl__slice_transfer(t, hcl__last(node));
     case HCL__IF: {
         hcl__ir if_so = hcl__slice_to_tokens(t, node->kids[HCL__THEN]);
         hcl__ir if_not = hcl__slice_to_tokens(t, node->kids[HCL__ELSE]);
@@ -208,10 +252,17 @@ static hcl__token_trace hcl__start_token_trace(hcl__ctx *ctx, const hcl__platfor
 
 /* NULL after the last. */
 static const hcl__token_event *hcl__next_token_event(hcl__token_trace *t) {
-    register hcl__task *task = &t->vm->root;
-    t->queue->waiting = NULL;
-    hcl__execute(t->vm, task, INT64_MAX);
-    return task->ended ? NULL : &t->events.at[task->frame[task->next++->to].integer];
+    for (register hcl__task *task = t->task; task || t->vm->ready.count; task = NULL) {
+        t->task = task = task ? task : t->vm->ready.at[--t->vm->ready.count];
+        hcl__execute(t->vm, task, INT64_MAX);
+        if (t->queue->waiting) {
+            t->queue->waiting = NULL;
+            return &t->events.at[task->frame[task->next++->to].integer];
+        }
+    }
+    if (!t->vm->root.ended)
+        hcl__internal_error(t->ctx, "a region inside a process deadlocks on its own");
+    return NULL;
 }
 
 #endif

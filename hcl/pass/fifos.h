@@ -164,8 +164,8 @@ static void hcl__infer_depths(hcl__ctx *ctx, const hcl__fifo_scope *scope, hcl__
 }
 
 static hcl__ir hcl__with_inferred_depth(hcl__ctx *ctx, hcl__ir node, int64_t depth) {
-    if (node->op != HCL__ALLOC || node->symbol->kind != HCL__CHANNEL_SYMBOL ||
-        node->as.memory->depth_stated)
+    if (!hcl__allocates_channel(node) || node->as.memory->depth_stated ||
+        node->as.memory->depth == depth)
         return node;
     hcl__memory memory = *node->as.memory;
     memory.depth = depth;
@@ -173,23 +173,26 @@ static hcl__ir hcl__with_inferred_depth(hcl__ctx *ctx, hcl__ir node, int64_t dep
     return hcl__allocate_as(ctx, node->symbol, memory);
 }
 
+/* Inner regions come first, since the run of an outer one includes them. */
 static hcl__ir hcl__size_fifos_in(hcl__ctx *ctx, hcl__ir node, hcl__fifo_scope scope) {
     if (!(node->traits & HCL__SIGNALS) && node->op != HCL__DATAFLOW)
         return hcl__with_inferred_depth(ctx, node, HCL__PLAIN_DEPTH);
-    int64_t *depths = HCL__NEW(ctx, int64_t, node->count);
-    if (node->op == HCL__DATAFLOW && node->traits & HCL__SIGNALS) {
-        hcl__mark mark = hcl__mark_arena(ctx);
-        ctx->site = node->site;
-        hcl__infer_depths(ctx, &scope, node, depths);
-        hcl__release_to(ctx, mark);
-    }
     hcl__ir *kids = HCL__NEW(ctx, hcl__ir, node->count);
     for (int i = 0; i < node->count; i++) {
         if (node->op == HCL__SEQ ? i && node->kids[i - 1]->op == HCL__LET : node->op == HCL__FOR)
             scope.facts = hcl__facts_at_kid(ctx, node, i, scope.facts);
-        kids[i] = depths[i] ? hcl__with_inferred_depth(ctx, node->kids[i], depths[i])
-                            : hcl__size_fifos_in(ctx, node->kids[i], scope);
+        kids[i] = hcl__size_fifos_in(ctx, node->kids[i], scope);
     }
+    node = hcl__with_kids(ctx, node, node->count, kids);
+    if (node->op != HCL__DATAFLOW || !(node->traits & HCL__SIGNALS))
+        return node;
+    int64_t *depths = HCL__NEW(ctx, int64_t, node->count);
+    hcl__mark mark = hcl__mark_arena(ctx);
+    ctx->site = node->site;
+    hcl__infer_depths(ctx, &scope, node, depths);
+    hcl__release_to(ctx, mark);
+    for (int i = 0; i < node->count; i++)
+        kids[i] = hcl__with_inferred_depth(ctx, kids[i], depths[i]);
     return hcl__with_kids(ctx, node, node->count, kids);
 }
 

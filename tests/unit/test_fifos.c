@@ -158,6 +158,33 @@ TEST(a_use_that_depends_on_data_is_an_internal_error) {
                  "internal error: the use of a FIFO depends on data");
 }
 
+/* The inner FIFO must not pass for one that takes all the first process gives. */
+TEST(a_region_inside_a_process_holds_only_what_its_fifos_do) {
+    hcl__sym in = channel("in"), inner = channel("inner"), out = channel("out");
+    hcl__sym late = channel("late");
+    hcl__ir nested =
+        OP(DATAFLOW, fifo(inner, 0), process("first", every(50, 1, SEQ(drop(in), token(inner)))),
+           process("second", every(50, 1, SEQ(drop(inner), token(out)))));
+    hcl__ir body = sized(OP(DATAFLOW, fifo(in, 0), fifo(out, 0), fifo(late, 2),
+                            process("source", SEQ(every(50, 1, token(in)), token(late))),
+                            process("both", nested),
+                            process("sink", SEQ(drop(late), every(50, 1, drop(out))))),
+                         true);
+    assert_in_range(depth_of(body, in) + depth_of(body, out), 44, 60);
+}
+
+TEST(paths_may_part_outside_a_region_and_rejoin_inside_it) {
+    hcl__sym a = channel("a"), b = channel("b"), inner = channel("inner");
+    hcl__ir blocks = loop(counter("n", 50), SEQ(every(20, 1, drop(a)), every(20, 1, token(inner))));
+    hcl__ir nested = OP(DATAFLOW, fifo(inner, 0), process("first", blocks),
+                        process("second", every(1000, 1, SEQ(drop(inner), drop(b)))));
+    hcl__ir body = sized(OP(DATAFLOW, fifo(a, 0), fifo(b, 0),
+                            process("source", every(3000, 1, SEQ(token(a), token(b)))),
+                            process("thrice", loop(counter("t", 3), nested))),
+                         true);
+    assert_in_range(depth_of(body, b), 19, 50);
+}
+
 /* Runs `body` at each pixel of some frames, in one fused loop or in three. */
 static hcl__ir scan(bool fused, const int64_t size[3], hcl__sym y, hcl__sym x, hcl__ir body) {
     if (!fused)
@@ -213,6 +240,8 @@ int main(void) {
         CASE(a_stream_beside_a_tensor_is_held_whole),
         CASE(a_region_in_a_loop_is_sized_for_its_worst_iteration),
         CASE(a_use_that_depends_on_data_is_an_internal_error),
+        CASE(a_region_inside_a_process_holds_only_what_its_fifos_do),
+        CASE(paths_may_part_outside_a_region_and_rejoin_inside_it),
         CASE(skipping_the_steady_state_misses_no_row),
         CASE(huge_pictures_and_batches_are_sized_from_their_steady_state),
     };
