@@ -32,7 +32,8 @@ int main(int argc, char **argv) {
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
     fputs(log, stderr);
     require(code, "compile");
-    require(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL), "size it");
+    require(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
+            "size it");
     require(size > sizeof binary, "hold the binary");
     require(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof place, &place, NULL), "take it");
     return fwrite(binary, 1, size, stdout) != size;

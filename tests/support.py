@@ -43,6 +43,7 @@ FLAGS = shlex.split(os.environ.get("HCL_TEST_FLAGS", ""))
 PRELUDE = '#define HCL_IMPLEMENTATION\n#include "hcl.h"\n'
 TIMEOUT = 300
 OPENCL = {"intel": ["--platform", "arria10"], "amd": ["--backend", "xilinx-opencl"]}
+DEPTH_MODE = "CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"
 EMULATION_SETTINGS = ["HCL_AP_INCLUDE", "XILINX_HLS", "OCL_ICD_VENDORS"]
 # Each kernel's file, its linter in tools/, and how hcl starts it.
 KERNELS = {
@@ -89,7 +90,7 @@ def emulator():
     library = Path(os.environ.get("HCL_TEST_EMULATOR", installed))
     if not library.exists():
         missing("Intel's FPGA emulator, for which tools/setup needs micromamba,")
-    unset = dict.fromkeys(["HCL_OPENCL_PLATFORM", "CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"])
+    unset = dict.fromkeys(["HCL_OPENCL_PLATFORM", "HCL_OPENCL_OPTIONS", DEPTH_MODE])
     return {**unset, "OCL_ICD_VENDORS": library}
 
 

@@ -70,6 +70,7 @@ AMD = Dialect(
 
 ATTRIBUTES = re.compile(r"__attribute__\s*\(\(((?:[^()]|\([^()]*\))*)\)\)")
 KERNEL = re.compile(r"(?:__)?kernel void (\w+)\(.*")
+LOOP = re.compile(r"(\w+: )?(for|while) ?\(.*")
 CHANNEL = re.compile(r"(channel|pipe) \w+ (\w+)")
 ARRAY = re.compile(r"(?:\w+ )+\w+((?:\[\d+\])+)(?: =.*)?")
 LANGUAGE_PRAGMA = re.compile(r"OPENCL (FP_CONTRACT (ON|OFF)|EXTENSION \w+ : enable)")
@@ -89,7 +90,7 @@ def attributes_of(node: Node) -> list[tuple[str, str]]:
 
 
 def role_of(node: Node) -> str:
-    roles = {"kernel": KERNEL, "loop": syntax.LOOP, "channel": CHANNEL, "array": ARRAY}
+    roles = {"kernel": KERNEL, "loop": LOOP, "channel": CHANNEL, "array": ARRAY}
     return next((role for role, form in roles.items() if form.fullmatch(bare(node))), "statement")
 
 

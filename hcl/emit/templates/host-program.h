@@ -145,15 +145,19 @@ static int fail_to_compile(const struct program *program, cl_int code) {
     return FAILED;
 }
 
-/* OpenCL lets a division or a root of floats be inexact, unless it is asked. */
+/* OpenCL lets a division or a root of floats be inexact, unless it is asked. The emulator takes
+ * twenty times as long to compile with its optimiser, which only a long run repays. */
 static int compile_source(struct program *program) {
-    const char *text = (const char *)source;
+    const char *text = (const char *)source, *given = getenv("HCL_OPENCL_OPTIONS");
+    char options[1024];
+    if (snprintf(options, sizeof options, "-cl-fp32-correctly-rounded-divide-sqrt %s",
+                 given ? given : "-cl-opt-disable") >= (int)sizeof options)
+        return fail(BAD_USAGE, "HCL_OPENCL_OPTIONS is too long");
     cl_int code;
     program->handle = clCreateProgramWithSource(program->context, 1, &text, NULL, &code);
     if (code != CL_SUCCESS)
         return fail(FAILED, "the OpenCL platform takes no source: %s", code_name(code));
-    code = clBuildProgram(program->handle, 1, &program->device,
-                          "-cl-fp32-correctly-rounded-divide-sqrt", NULL, NULL);
+    code = clBuildProgram(program->handle, 1, &program->device, options, NULL, NULL);
     return code == CL_SUCCESS ? SUCCESS : fail_to_compile(program, code);
 }
 
