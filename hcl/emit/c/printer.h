@@ -68,14 +68,21 @@ static const char hcl__c_words[] =
     " quad read_channel_intel read_only read_pipe_block read_write sin sinf sqrt sqrtf tanh tanhf"
     " uchar uint ulong uniform ushort vec_step write_channel_intel write_only write_pipe_block ";
 
-/* The library's names start with hcl_, and OpenCL's macros with cl_. */
+/* The library's functions start with hcl_ and its types are like i128_t. OpenCL has macros that
+ * start with cl_, and keywords like image2d_t. */
+static bool hcl__is_c_library_name(const char *word) {
+    bool is_type = strlen(word) > 3 && !strcmp(word + strlen(word) - 2, "_t") &&
+                   strchr("iu", word[0]) && strpbrk(word, "0123456789");
+    return is_type || !strncmp(word, "hcl_", 4) || !strncmp(word, "cl_", 3);
+}
+
 static const char *hcl__c_declare(hcl__c_file *f, hcl__sym symbol, const char *suffix) {
-    const char *stem =
-        hcl__format(f->ctx, "%s%s", hcl__identifier_stem(f->ctx, symbol->name), suffix);
-    bool is_taken = !strncmp(stem, "hcl_", 4) || !strncmp(stem, "cl_", 3);
-    const char *identifier = hcl__claim_name(
-        &f->source.names, hcl__format(f->ctx, "%s%s", is_taken ? "my_" : "", symbol->name), suffix);
-    hcl__put(f->ctx, &f->source.identifiers, symbol, identifier);
+    hcl__ctx *ctx = f->ctx;
+    const char *name = hcl__identifier_stem(ctx, symbol->name);
+    if (hcl__is_c_library_name(hcl__format(ctx, "%s%s", name, suffix)))
+        name = hcl__format(ctx, "my_%s", name);
+    const char *identifier = hcl__claim_name(&f->source.names, name, suffix);
+    hcl__put(ctx, &f->source.identifiers, symbol, identifier);
     return identifier;
 }
 
