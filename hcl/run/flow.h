@@ -54,11 +54,33 @@ static void hcl__plan_cpp_emulation(hcl__ctx *ctx, hcl__flow *flow) {
     hcl__add_item(ctx, &flow->make_environment, "CFLAGS=%s", hcl__setting("CFLAGS", "-O0"));
 }
 
+/* The host compiles the kernels as it starts, and runs in another folder than the generator. */
+static void hcl__plan_opencl_emulation(hcl__ctx *ctx, hcl__flow *flow) {
+    const char *vendors = hcl__setting("OCL_ICD_VENDORS", "");
+    flow->host = "build/sw_emu/host";
+    hcl__add_item(ctx, &flow->make_environment, "CFLAGS=%s", hcl__setting("CFLAGS", "-O0"));
+    if (vendors[0] != '/' && hcl__path_exists(vendors))
+        hcl__add_item(ctx, &flow->host_environment, "OCL_ICD_VENDORS=%s",
+                      hcl__resolve_path(ctx, vendors));
+}
+
+static void hcl__plan_aoc(hcl__ctx *ctx, hcl__flow *flow, const char *stem) {
+    static const char *const settings[] = {"INTELFPGAOCLSDKROOT", "AOCL_BOARD_PACKAGE_ROOT",
+                                           "AOC_BOARD", "AOC_FLAGS", NULL};
+    flow->key = hcl__hash_settings(0, settings);
+    flow->vendor = "aoc";
+    flow->host = "build/aocl/host";
+    flow->binary = hcl__format(ctx, "build/%s/%s.aocx", hcl__make_target(flow->mode), stem);
+    hcl__add_item(ctx, &flow->host_environment, "CL_CONTEXT_MPSIM_DEVICE_INTELFPGA%s",
+                  flow->mode == HCL_HW_EMU ? "=1" : "");
+}
+
 static void hcl__plan_vitis(hcl__ctx *ctx, hcl__flow *flow, const char *stem,
                             const hcl__platform *platform) {
-    static const char *const settings[] = {
-        "XILINX_VITIS", "XILINX_XRT", "VITIS_PLATFORM", "AWS_PLATFORM",  "VPP_FLAGS",
-        "SYSROOT",      "SD_FILES",   "EDGE_COMMON_SW", "CROSS_COMPILE", NULL};
+    static const char *const settings[] = {"XILINX_VITIS", "XILINX_XRT",     "VITIS_PLATFORM",
+                                           "AWS_PLATFORM", "VPP_FLAGS",      "SYSROOT",
+                                           "SD_FILES",     "EDGE_COMMON_SW", "CROSS_COMPILE",
+                                           "XILINX_SDX",   "VITIS_COMPILER", NULL};
     bool emulates = flow->mode == HCL_HW_EMU;
     flow->key = hcl__hash_settings(0, settings);
     flow->vendor = "Vitis";
@@ -78,9 +100,13 @@ static hcl__flow hcl__plan_flow(hcl__ctx *ctx, const char *name, hcl__target tar
                                 hcl_mode mode) {
     static const char *const host_settings[] = {"CC", "CFLAGS", "LDFLAGS", NULL};
     hcl__flow flow = {.mode = mode};
-    hcl__need_toolchain(ctx, mode, target.platform);
-    if (mode == HCL_SW_EMU)
+    hcl__need_toolchain(ctx, mode, target);
+    if (mode == HCL_SW_EMU && hcl__is_opencl(target.backend))
+        hcl__plan_opencl_emulation(ctx, &flow);
+    else if (mode == HCL_SW_EMU)
         hcl__plan_cpp_emulation(ctx, &flow);
+    else if (target.backend == HCL__INTEL_OPENCL)
+        hcl__plan_aoc(ctx, &flow, hcl__identifier_stem(ctx, name));
     else
         hcl__plan_vitis(ctx, &flow, hcl__identifier_stem(ctx, name), target.platform);
     flow.key = hcl__hash_settings(flow.key, host_settings);

@@ -50,12 +50,45 @@ static const char *hcl__find_ap_headers(hcl__ctx *ctx) {
     return hcl__resolve_path(ctx, folder);
 }
 
-static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *platform) {
+/* Only the compiler knows where it looks. Whether there is a device, the host finds out. */
+static void hcl__need_opencl_loader(hcl__ctx *ctx, hcl_mode mode) {
+    static const char *const probe[] = {
+        "/bin/sh", "-c",
+        "printf '#include <CL/cl.h>\\nint main(void) { return 0; }\\n' |"
+        " ${CC:-cc} $CFLAGS $LDFLAGS -xc - -lOpenCL -o /dev/null",
+        NULL};
+    hcl__process process;
+    if (hcl__start_process(ctx, &process, (hcl__command){.argv = probe}))
+        return; /* the build will say why nothing starts */
+    hcl__reap(&process.child, &process.status, 0);
+    if (hcl__end_process(&process))
+        hcl__fail_with(ctx, HCL_MISSING_TOOL,
+                       "the mode '%s' needs OpenCL's headers and loader, but %s cannot build with "
+                       "CL/cl.h and -lOpenCL" HCL__HELP
+                       "on Debian, apt install ocl-icd-opencl-dev; or name their folders in CFLAGS "
+                       "and LDFLAGS",
+                       hcl__make_target(mode), hcl__setting("CC", "cc"));
+}
+
+static void hcl__need_intel_sdk(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *platform) {
+    const char *sdk = hcl__format(ctx,
+                                  "install Intel's FPGA SDK for OpenCL with the board package %s, "
+                                  "and source its init_opencl.sh; the mode sw_emu needs neither",
+                                  platform->board);
+    hcl__need_program(ctx, mode, "aoc", sdk);
+    hcl__need_program(ctx, mode, "aocl", sdk);
+}
+
+/* SDAccel's xocc will do for OpenCL kernels on a card. */
+static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
+    const hcl__platform *platform = target.platform;
+    bool is_opencl = hcl__is_opencl(target.backend);
     const char *vitis = hcl__format(ctx,
-                                    "install AMD Vitis with the platform %s, and source its "
+                                    "install AMD Vitis%s with the platform %s, and source its "
                                     "settings64.sh; the mode sw_emu needs neither",
-                                    platform->board);
-    hcl__need_program(ctx, mode, "v++", vitis);
+                                    is_opencl ? " 2023.1 or older" : "", platform->board);
+    if (!is_opencl || hcl__host_is_embedded(platform) || !hcl__is_on_path(ctx, "xocc"))
+        hcl__need_program(ctx, mode, "v++", vitis);
     if (hcl__host_is_embedded(platform)) {
         const char *image = "unpack AMD's common Linux image for the chip and run its sdk.sh; set "
                             "EDGE_COMMON_SW to its folder and SYSROOT to its Arm sysroot";
@@ -72,14 +105,21 @@ static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *p
                       "install AMD's runtime, XRT, and source its setup.sh");
 }
 
-static void hcl__need_toolchain(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *platform) {
+static void hcl__need_toolchain(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
     const char *basics = "install g++ and make; on Debian, apt install g++ make";
-    if (mode == HCL_SW_EMU)
+    bool is_intel = target.backend == HCL__INTEL_OPENCL;
+    if (mode != HCL_SW_EMU && is_intel)
+        hcl__need_intel_sdk(ctx, mode, target.platform);
+    else if (mode != HCL_SW_EMU)
+        hcl__need_vitis(ctx, mode, target);
+    else if (!hcl__is_opencl(target.backend))
         hcl__need_program(ctx, mode, hcl__setting("CXX", "g++"), basics);
-    else
-        hcl__need_vitis(ctx, mode, platform);
     hcl__need_program(ctx, mode, hcl__setting("CC", "cc"), basics);
     hcl__need_program(ctx, mode, "make", basics);
+    /* Intel's SDK and a Zynq's sysroot bring their own. */
+    if (hcl__is_opencl(target.backend) &&
+        (mode == HCL_SW_EMU || (!is_intel && !hcl__host_is_embedded(target.platform))))
+        hcl__need_opencl_loader(ctx, mode);
 }
 
 #endif

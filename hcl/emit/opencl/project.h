@@ -55,7 +55,6 @@ static void hcl__add_opencl_link(hcl__project_writer *w, const hcl__c_file *file
                 hcl__write(ctx, &lines, "sp=%s_1.%s:%s\n", kernel, name, bank);
         }
     }
-    hcl__fill_hole(w, "KERNEL", "the kernels");
     hcl__fill_hole(w, "CONNECTIONS", hcl__chars(&lines));
     hcl__add_project_file(w, "link.cfg", hcl__template_vitis_link_cfg);
 }
