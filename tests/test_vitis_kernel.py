@@ -93,6 +93,29 @@ def test_flatten_keeps_the_banks_of_a_line_buffer():
     assert "array_partition variable=img_window complete dim=1" in pragmas
 
 
+def test_flatten_interleaves_a_private_array_and_tells_of_a_partition_that_it_drops():
+    generator = support.design("""
+        HCL_INPUT(A, hcl_int(8), 3, 3, 2);
+        HCL_CONST(K, hcl_int(8), (2, 2, 2), 1, 2, 3, 4, 5, 6, 7, 8);
+        HCL_COMPUTE(T, hcl_int(16), (z, 3), (y, 3), (x, 2))
+            HCL_YIELD(A[z][y][x] * K[z & 1][x][y & 1]);
+        HCL_COMPUTE(B, hcl_int(16), (j, 3), (i, 3)) HCL_YIELD(T[i][j][0] - T[j][i][1]);
+        HCL_OUTPUT(B);
+        HCL_SCHEDULE(fpga) {
+            hcl_partition(T, 1, .cyclic = 2);
+            hcl_partition(K, 1);
+        }
+    """)
+    said = generator.check("sw_emu", "--flatten").stderr
+    line = generator.line_of("hcl_partition(K")
+    assert f"gen.c:{line}: note: the partition of 'K' has no equal on a flat array" in said
+    kernel = generator.kernel("--flatten")
+    assert arrays_of(kernel) == {"T": (24,)}
+    assert [pragma for pragma in pragmas_of(kernel) if "variable=" in pragma] == [
+        "array_partition variable=T cyclic factor=2 dim=1"
+    ]
+
+
 def test_the_halves_of_a_double_buffer_share_their_functions():
     kernel = generator("gemm").kernel()
     assert functions_of(kernel) == ["load_A_process", "C_process", "gemm_kernel"]

@@ -223,6 +223,12 @@ FORMATS = [
 ]
 
 
+SPEAKING_CALLS = r"""
+    HCL_DEF(say, hcl_int(9)) { HCL_ARG(a, hcl_int(9)); HCL_PRINT("<%d>", a); HCL_RETURN(a); }
+    HCL_PRINT("%d %d\n", say(1) - say(2), say(3) > 0 ? say(4) * say(5) : say(6));
+"""
+
+
 def test_prints_say_what_the_interpreter_says(tmp_path):
     types = ["hcl_int(5)", "hcl_uint(64)", "hcl_int(40)", "hcl_int(100)", "hcl_fixed(90, 7)"]
     lines = []
@@ -231,12 +237,13 @@ def test_prints_say_what_the_interpreter_says(tmp_path):
         lines += [f"HCL_INPUT(A{k}, {name}, 4);"]
         lines += [f'{{ HCL_FOR((i, 4)) HCL_PRINT("{" ".join(FORMATS)}\\n", {values}); }}']
     lines += [r'HCL_PRINT("100%% \"?\?/\\ %c %g\n", A0[0] + 65, cast(hcl_float(32), A0[1]));']
-    generator = support.design("\n".join(lines))
+    generator = support.design(SPEAKING_CALLS + "\n".join(lines))
     inputs = {f"A{k}": np.array([0, 9, 15, 1 if k == 1 else -11]) for k in range(len(types))}
     inputs["A3"] = support.to_words([0, 2**99 - 1, -(2**99), -11], 100)
     words = support.save_inputs(inputs, tmp_path)
     said = [generator.succeeds("run", "--mode", m, *words).stdout for m in ["reference", "sw_emu"]]
     assert said[0] == said[1]
+    assert said[1].startswith("<1><2><3><4><5>-1 20\n")
     assert f"{-(2**99)} " in said[1] and f" {2**99 - 1:#x} " in said[1]
     assert said[1].endswith('100% "??/\\ A 9\n')
     kernels.assert_clean(generator.kernel())

@@ -11,7 +11,6 @@
 #define HCL__PASS_LEGALISE_H
 
 #include "../ir/lanes.h"
-#include "legalise/messages.h"
 #include "legalise/types.h"
 #include "lowering.h"
 
@@ -90,7 +89,7 @@ static hcl__program hcl__legalise(hcl__ctx *ctx, hcl__program program,
             HCL__APPEND(ctx, params, hcl__legal_symbol(ctx, &legal, function->params.at[j]));
         function->params = params;
         function->symbol = hcl__legal_symbol(ctx, &legal, function->symbol);
-        function->body = hcl__legalise_node(ctx, hcl__order_messages(ctx, function->body), &legal);
+        function->body = hcl__legalise_node(ctx, function->body, &legal);
     }
     return program;
 }

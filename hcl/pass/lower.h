@@ -15,6 +15,7 @@
 #include "loops.h"
 #include "lowering.h"
 #include "memories.h"
+#include "messages.h"
 #include "narrow.h"
 #include "nests.h"
 #include "outline.h"
@@ -61,6 +62,7 @@ static const struct {
     {"invariants", hcl__hoist_invariant_reads},
     {"intervals", hcl__check_intervals},
     {"fifos", hcl__size_fifos},
+    {"messages", hcl__order_messages},
     {"narrow", hcl__narrow_program},
     {"ports", hcl__assign_ports},
     {"outline", hcl__outline_processes},

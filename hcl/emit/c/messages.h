@@ -3,7 +3,7 @@
 #ifndef HCL__EMIT_C_MESSAGES_H
 #define HCL__EMIT_C_MESSAGES_H
 
-#include "../../pass/legalise/messages.h"
+#include "../../pass/messages.h"
 #include "../prints.h"
 #include "expressions.h"
 

@@ -52,7 +52,7 @@ static void hcl__loop_pragmas(hcl__vitis *v, hcl__ir loop) {
     if (outer && hcl__joins_loop(outer, loop) && !hcl__joins_loop(loop, body))
         HCL__PRAGMA(v, "loop_flatten");
     else if (outer && !hcl__joins_loop(outer, loop) && hcl__loops_in(hcl__last(outer)) == 1 &&
-             (marks->pipelined || hcl__joins_loop(loop, body)))
+             marks->pipelined)
         HCL__PRAGMA(v, "loop_flatten off");
     hcl__tripcount_pragma(v, loop);
 }

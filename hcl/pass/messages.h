@@ -1,10 +1,11 @@
-/* hcl/pass/legalise/messages.h - leaves prints nothing to do but write numbers, in a fixed order.
+/* hcl/pass/messages.h - leaves prints nothing to do but write numbers, in a fixed order.
  */
-#ifndef HCL__PASS_LEGALISE_MESSAGES_H
-#define HCL__PASS_LEGALISE_MESSAGES_H
+#ifndef HCL__PASS_MESSAGES_H
+#define HCL__PASS_MESSAGES_H
 
-#include "../../eval/messages.h"
-#include "../../schedule/expand.h"
+#include "../eval/messages.h"
+#include "../schedule/expand.h"
+#include "lowering.h"
 
 /* The integer or float that a conversion shows, as hcl__say_value finds it. */
 static hcl__ir hcl__shown_value(hcl__ctx *ctx, char letter, hcl_type format, hcl__ir value) {
@@ -57,9 +58,15 @@ static hcl__ir hcl__expand_speaker(hcl__expander *x, hcl__ir node) {
 
 /* C evaluates operands in any order, so of those that print or assert all but the last are named
  * beforehand. */
-static hcl__ir hcl__order_messages(hcl__ctx *ctx, hcl__ir body) {
-    hcl__expander x = {ctx, HCL__SPEAKS, .expand = hcl__expand_speaker};
+static hcl__ir hcl__order_messages_in(hcl__ctx *ctx, hcl__ir body, void *env) {
+    hcl__expander x = {ctx, HCL__SPEAKS, .expand = hcl__expand_speaker, .env = env};
     return hcl__expand_block(&x, body);
+}
+
+static hcl__program hcl__order_messages(hcl__ctx *ctx, hcl__program program,
+                                        const hcl__lowering *lowering) {
+    (void)lowering;
+    return hcl__map_bodies(ctx, program, hcl__order_messages_in, NULL);
 }
 
 #endif
