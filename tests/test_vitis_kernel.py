@@ -118,11 +118,41 @@ def test_flatten_interleaves_a_private_array_and_tells_of_a_partition_that_it_dr
 
 def test_the_halves_of_a_double_buffer_share_their_functions():
     kernel = generator("gemm").kernel()
-    assert functions_of(kernel) == ["load_A_process", "C_process", "gemm_kernel"]
+    assert functions_of(kernel) == ["load_A", "compute_C", "gemm_kernel"]
+    assert "float A_local[8][64], int io)" in kernel
     assert pragmas_of(kernel).count("inline off") == 2
-    calls = re.findall(r"^(\w+)_process\(.*A_local_(p.ng)", code_of(kernel), re.MULTILINE)
-    assert calls == [("load_A", "pong"), ("C", "ping"), ("load_A", "ping"), ("C", "pong")]
+    calls = re.findall(r"^(\w+)\(.*A_local_(p.ng)", code_of(kernel), re.MULTILINE)
+    assert calls == [
+        ("load_A", "ping"),
+        ("load_A", "pong"),
+        ("compute_C", "ping"),
+        ("load_A", "ping"),
+        ("compute_C", "pong"),
+    ]
     generator("gemm").check("sw_emu", "M=24", "N=5", "K=3")
+
+
+def test_halves_that_use_a_fifo_share_functions_too_and_no_stage_name_meets_a_headers():
+    generator = support.design("""
+        HCL_INPUT(A, hcl_int(8), 6, 4);
+        HCL_COMPUTE(P, hcl_int(9), (y, 6), (x, 4)) { HCL_YIELD(A[y][x] + 1); }
+        HCL_TENSOR(B, hcl_int(10), 6, 4);
+        HCL_STAGE(rows) {
+            HCL_FOR((t, 6)) {
+                HCL_COMPUTE(row, hcl_int(10), (i, 4)) { HCL_YIELD(P[t][i] - t); }
+                HCL_STAGE(signgam) { HCL_FOR((j, 4)) { HCL_DO(B[t][j] = row[3 - j]); } }
+            }
+        }
+        HCL_OUTPUT(B);
+        HCL_SCHEDULE(fpga) {
+            hcl_stream(P);
+            hcl_double_buffer(hcl_find_tensor("rows.row"));
+        }
+    """)
+    functions = functions_of(generator.kernel())
+    assert [name for name in functions if name.startswith("row_")] == ["row_process"]
+    assert "signgam_process" in functions
+    generator.check("sw_emu")
 
 
 def test_a_pipeline_does_not_fetch_the_same_input_again():

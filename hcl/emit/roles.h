@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     hcl__ctx *ctx;
+    hcl__map made;      /* the symbol of a function that hcl made -> its hcl__function */
     hcl__map by_symbol; /* symbol -> hcl__role */
     hcl__map indices;   /* the origins of loop counters, and of values made of them alone */
 } hcl__roles;
@@ -30,11 +31,17 @@ static bool hcl__is_data(hcl__ir node, const void *roles) {
            (node->op == HCL__VAR && !hcl__serves_as_index(roles, node->symbol));
 }
 
+static void hcl__note_index(hcl__roles *roles, hcl__sym symbol, hcl__ir value) {
+    if (symbol->type.bits > 1 && value->op != HCL__REF && !hcl__find(value, hcl__is_data, roles))
+        hcl__put(roles->ctx, &roles->indices, symbol->origin, symbol);
+}
+
 static void hcl__note_roles(hcl__roles *roles, hcl__sym function, hcl__ir node) {
     hcl__sym symbol = node->symbol;
-    if (node->op == HCL__FOR || (node->op == HCL__LET && symbol->type.bits > 1 &&
-                                 !hcl__find(node->kids[0], hcl__is_data, roles)))
+    if (node->op == HCL__FOR)
         hcl__put(roles->ctx, &roles->indices, symbol->origin, symbol);
+    if (node->op == HCL__LET)
+        hcl__note_index(roles, symbol, node->kids[0]);
     if (symbol && !hcl__declares(node)) {
         hcl__role *role = HCL__RECORD(roles->ctx, &roles->by_symbol, symbol, hcl__role);
         role->is_read |= node->op != HCL__STORE;
@@ -42,13 +49,20 @@ static void hcl__note_roles(hcl__roles *roles, hcl__sym function, hcl__ir node) 
         role->users += role->last_user != function;
         role->last_user = function;
     }
-    for (int i = 0; i < node->count; i++)
+    const hcl__function *callee = node->op == HCL__CALL ? hcl__get(&roles->made, symbol) : NULL;
+    for (int i = 0; i < node->count; i++) {
+        if (callee)
+            hcl__note_index(roles, callee->params.at[i], node->kids[i]);
         hcl__note_roles(roles, function, node->kids[i]);
+    }
 }
 
 /* Callers go first, since an outlined function's parameters stand for their counters. */
 static hcl__roles hcl__find_roles(hcl__ctx *ctx, const hcl__program *program) {
     hcl__roles roles = {.ctx = ctx};
+    HCL__EACH(i, program->functions)
+        if (program->functions.at[i].symbol->is_outlined)
+            hcl__put(ctx, &roles.made, program->functions.at[i].symbol, &program->functions.at[i]);
     for (int i = program->functions.count - 1; i >= 0; i--)
         hcl__note_roles(&roles, program->functions.at[i].symbol, program->functions.at[i].body);
     return roles;

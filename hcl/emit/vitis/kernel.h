@@ -158,6 +158,15 @@ static void hcl__vitis_globals(hcl__vitis *v, const hcl__program *program, hcl__
         hcl__reserve_ports(v, &all.at[i].interface, false);
 }
 
+/* A function that hcl made may have only a stage's name, which the headers may have too. */
+static const char *hcl__global_suffix(hcl__sym function) {
+    static const char *const affixes[] = {"_process", "_region", "load_", "store_", "compute_"};
+    for (int i = 0; i < HCL__COUNT_OF(affixes); i++)
+        if (strstr(function->name, affixes[i]))
+            return "";
+    return function->is_outlined ? "_process" : "";
+}
+
 static void hcl__vitis_definitions(hcl__vitis *v, const hcl__vitis_unit *unit,
                                    hcl__vitis_units all) {
     hcl__source *s = &v->source;

@@ -1,5 +1,5 @@
 /* hcl/emit/vitis/messages.h - prints and assertions, which say in C simulation what they say in the
- * interpreter, and are left out of synthesis. */
+ * interpreter, and are left out of synthesis. Requires the pass "messages". */
 #ifndef HCL__EMIT_VITIS_MESSAGES_H
 #define HCL__EMIT_VITIS_MESSAGES_H
 
@@ -29,26 +29,6 @@ static void hcl__add_integer_conversion(hcl__vitis *v, hcl__printf_call *call,
     }
 }
 
-/* As hcl__say_value does. */
-static void hcl__add_printed_value(hcl__vitis *v, hcl__printf_call *call, hcl__print_conversion how,
-                                   hcl_type format, hcl__ir value) {
-    hcl__ctx *ctx = v->ctx;
-    if (value->type.kind == HCL__FLOAT || !strchr("diuxXoc", how.letter)) {
-        if (value->type.kind != HCL__FLOAT)
-            value = hcl__convert(ctx, hcl__scalar_type(HCL__FLOAT, 64), value, format.fraction,
-                                 HCL__HALF_EVEN);
-        hcl__add_conversion(ctx, call, how, "", hcl__cpp_text(v, value));
-        return;
-    }
-    value = hcl__binary_const(ctx, format.fraction < 0 ? HCL__SHL : HCL__SHR, value,
-                              abs(format.fraction));
-    if (!strchr("di", how.letter) && hcl__int_negative(value->range.lo))
-        value = hcl__cast(ctx, hcl__scalar_type(HCL__UINT, format.bits), value);
-    if (how.letter == 'c')
-        value = hcl__cast(ctx, hcl__scalar_type(HCL__UINT, 8), value);
-    hcl__add_integer_conversion(v, call, how, hcl__cpp_of(v, value));
-}
-
 static void hcl__vitis_print(hcl__vitis *v, hcl__ir node) {
     hcl__ctx *ctx = v->ctx;
     hcl__printf_call call = {0};
@@ -60,9 +40,12 @@ static void hcl__vitis_print(hcl__vitis *v, hcl__ir node) {
         if (plain)
             continue;
         hcl__print_conversion how = hcl__read_conversion(ctx, text);
-        hcl__add_printed_value(v, &call, how, node->as.message->formats[index], node->kids[index]);
+        hcl__cpp value = hcl__cpp_of(v, node->kids[index++]);
+        if (value.type.kind == HCL__FLOAT)
+            hcl__add_conversion(ctx, &call, how, "", value.code.text);
+        else
+            hcl__add_integer_conversion(v, &call, how, value);
         text += strlen(how.text);
-        index++;
     }
     if (!call.format.length)
         return;
