@@ -37,7 +37,7 @@ static const char hcl__c_family_words[] =
     " I alloca assert assert_perror be16toh be32toh be64toh errno htobe16 htobe32 htobe64 htole16"
     " htole32 htole64 i386 issubnormal le16toh le32toh le64toh linux math_errhandling offsetof"
     " pthread_cleanup_pop pthread_cleanup_pop_restore_np pthread_cleanup_push"
-    " pthread_cleanup_push_defer_np"
+    " pthread_cleanup_push_defer_np L_ctermid L_cuserid L_tmpnam P_tmpdir"
     " sched_priority std stderr stdin stdout strdupa strndupa unix va_arg va_copy va_end va_start ";
 
 static hcl__names hcl__new_names(hcl__ctx *ctx, const char *reserved) {
@@ -76,7 +76,7 @@ static bool hcl__looks_like_a_macro(const char *word) {
     if (hcl__is_capital(word[0]) && (hcl__is_capital(word[1]) || !strncmp(word, "E2", 2)))
         return true;
     return strchr("FLMPRWX", word[0]) && word[1] == '_' &&
-           (hcl__is_capital(word[2]) || strchr("LMP", word[0]));
+           (hcl__is_capital(word[2]) || (word[0] == 'M' && word[3] == '_'));
 }
 
 /* Of the headers' types, emitted code names only size_t and those like uint8_t. */

@@ -145,19 +145,6 @@ static void hcl__vitis_global_table(hcl__vitis *v, hcl__sym table) {
     hcl__source_gap(s);
 }
 
-/* No kernel's port may hide a global name. */
-static void hcl__vitis_globals(hcl__vitis *v, const hcl__program *program, hcl__vitis_units all) {
-    HCL__EACH(i, all)
-        hcl__reserve_ports(v, &all.at[i].interface, true);
-    for (int i = 0; i < program->functions.count - 1; i++)
-        hcl__declare_identifier(&v->source, program->functions.at[i].symbol, "");
-    HCL__EACH(i, program->tables)
-        if (!hcl__is_local_table(v, program->tables.at[i]->symbol))
-            hcl__vitis_global_table(v, program->tables.at[i]->symbol);
-    HCL__EACH(i, all)
-        hcl__reserve_ports(v, &all.at[i].interface, false);
-}
-
 /* A function that hcl made may have only a stage's name, which the headers may have too. */
 static const char *hcl__global_suffix(hcl__sym function) {
     static const char *const affixes[] = {"_process", "_region", "load_", "store_", "compute_"};
@@ -165,6 +152,20 @@ static const char *hcl__global_suffix(hcl__sym function) {
         if (strstr(function->name, affixes[i]))
             return "";
     return function->is_outlined ? "_process" : "";
+}
+
+/* No kernel's port may hide a global name. */
+static void hcl__vitis_globals(hcl__vitis *v, const hcl__program *program, hcl__vitis_units all) {
+    HCL__EACH(i, all)
+        hcl__reserve_ports(v, &all.at[i].interface, true);
+    for (int i = 0; i < program->functions.count - 1; i++)
+        hcl__declare_identifier(&v->source, program->functions.at[i].symbol,
+                                hcl__global_suffix(program->functions.at[i].symbol));
+    HCL__EACH(i, program->tables)
+        if (!hcl__is_local_table(v, program->tables.at[i]->symbol))
+            hcl__vitis_global_table(v, program->tables.at[i]->symbol);
+    HCL__EACH(i, all)
+        hcl__reserve_ports(v, &all.at[i].interface, false);
 }
 
 static void hcl__vitis_definitions(hcl__vitis *v, const hcl__vitis_unit *unit,
