@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-static void load_A(const int8_t A[8][4], int8_t A_local[2][4], ap_uint<3> io) {
+static void load_A(const int8_t A[8][4], int8_t A_local[2][4], int io) {
 #pragma HLS inline off
     if (io < 4) {
         load_A_i0: for (int i0 = 0; i0 < 2; i0++) {
@@ -18,7 +18,7 @@ static void load_A(const int8_t A[8][4], int8_t A_local[2][4], ap_uint<3> io) {
 }
 
 static void compute_C(const int8_t A_local[2][4], const int8_t B_local[4][6], int32_t C[8][6],
-        ap_uint<2> io) {
+        int io) {
 #pragma HLS inline off
     C_ii: for (int ii = 0; ii < 2; ii++) {
         C_j: for (int j = 0; j < 6; j++) {
