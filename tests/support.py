@@ -157,7 +157,7 @@ def lint_built_kernels(cache):
             continue
         try:
             source = kernel_text(built.parent)
-        except FileNotFoundError:  # it has just left the cache
+        except (FileNotFoundError, StopIteration):  # it has just left the cache
             continue
         if faults := faults_of_emitted(source):
             built.unlink(missing_ok=True)

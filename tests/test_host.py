@@ -184,14 +184,14 @@ def test_a_program_calls_the_library_like_a_function(project, compiler, tmp_path
 @pytest.mark.parametrize("build", ["sw_emu", "xrt"])
 def test_the_library_exports_only_names_with_its_prefix(project, build):
     listing = support.succeed("nm", "-g", "--defined-only", project / "build" / build / "host.o")
-    ends = ["open", "run", "run_arrays", "kernel_ms", "close", "error"]
+    ends = ["open", "run", "run_arrays", "attach", "kernel_ms", "close", "error"]
     assert set(listing.stdout.split()[2::3]) == {f"mixed_{end}" for end in ends}
 
 
 def test_no_designs_name_can_make_a_name_that_the_host_uses(project):
     sources = [project / "host.c", project / "main.c", *project.glob("*-*.h")]
     words = set(re.findall(r"\b\w+\b(?!\.h)", "".join(path.read_text() for path in sources)))
-    ending = re.compile(r"(?!mixed_).*_(open|run|run_arrays|kernel|kernel_ms|close|error|device)")
+    ending = re.compile(r"(?!mixed_).*_(open|run|run_arrays|attach|kernel|kernel_ms|close|error|device)")
     assert not set(filter(ending.fullmatch, words))
 
 

@@ -19,6 +19,7 @@ namespace {
 struct Buffer {
     std::vector<char> host, device;
     unsigned bank;
+    char *pages = host.data(); // or else the user's
 };
 
 template <class... Params> std::tuple<Params...> parameters_of(void (*)(Params...));
@@ -107,17 +108,24 @@ xrtBufferHandle xrtBOAlloc(xrtDeviceHandle, size_t bytes, xrtBufferFlags, xrtMem
     return new Buffer{std::vector<char>(bytes, 0x5a), std::vector<char>(bytes, 0x3c), bank};
 }
 
+xrtBufferHandle xrtBOAllocUserPtr(xrtDeviceHandle, void *pages, size_t bytes, xrtBufferFlags,
+                                  xrtMemoryGroup bank) {
+    if (fails(__func__) || reinterpret_cast<uintptr_t>(pages) % 4096)
+        return nullptr;
+    return new Buffer{{}, std::vector<char>(bytes, 0x3c), bank, static_cast<char *>(pages)};
+}
+
 void *xrtBOMap(xrtBufferHandle buffer) {
-    return fails(__func__) ? nullptr : static_cast<Buffer *>(buffer)->host.data();
+    return fails(__func__) ? nullptr : static_cast<Buffer *>(buffer)->pages;
 }
 
 int xrtBOSync(xrtBufferHandle handle, xclBOSyncDirection direction, size_t bytes, size_t offset) {
     auto *buffer = static_cast<Buffer *>(handle);
     bool sends = direction == XCL_BO_SYNC_BO_TO_DEVICE;
-    if (fails(sends ? "xrtBOSync:to" : "xrtBOSync:from") || offset + bytes > buffer->host.size())
+    if (fails(sends ? "xrtBOSync:to" : "xrtBOSync:from") || offset + bytes > buffer->device.size())
         return -1;
-    std::memcpy((sends ? buffer->device : buffer->host).data() + offset,
-                (sends ? buffer->host : buffer->device).data() + offset, bytes);
+    std::memcpy((sends ? buffer->device.data() : buffer->pages) + offset,
+                (sends ? buffer->pages : buffer->device.data()) + offset, bytes);
     return 0;
 }
 

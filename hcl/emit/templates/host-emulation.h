@@ -41,6 +41,11 @@ static bool close_board(struct board *board) {
     return true;
 }
 
+static int adopt(struct board *board, int buffer, void *pages) {
+    board->memory[buffer] = pages;
+    return SUCCESS;
+}
+
 static int transfer(struct board *board, int buffer, int direction) {
     (void)board, (void)buffer, (void)direction;
     return SUCCESS;

@@ -118,6 +118,24 @@ static int open_board(struct board *board, const struct design *design, void **m
     return status;
 }
 
+/* A buffer that works in the host's pages is made again, on the new ones. */
+static int adopt(struct board *board, int buffer, void *pages) {
+    const struct buffer *described = &board->design->buffers[buffer];
+    cl_mem_flags flags = buffer_flags(described);
+    int status = SUCCESS;
+    if (flags & CL_MEM_USE_HOST_PTR) {
+        cl_mem adopted = clCreateBuffer(board->program.context, flags, described->bytes, pages, NULL);
+        if (!adopted)
+            return SUCCESS;
+        clReleaseMemObject(board->buffers[buffer]);
+        board->buffers[buffer] = adopted;
+        for (int k = 0; status == SUCCESS && k < board->design->kernel_count; k++)
+            status = set_arguments(board, k, true);
+    }
+    board->memory[buffer] = pages;
+    return status;
+}
+
 static bool close_board(struct board *board) {
     if (board->is_stuck) /* releasing them would wait for ever */
         return false;

@@ -94,6 +94,10 @@ struct board;
 static int open_board(struct board *board, const struct design *design, void **memory,
                       const char *binary, unsigned index);
 
+/* Makes `pages` the host's view of a buffer, in memory[buffer], if the runtime can. The former view
+ * is put back there before the board is closed. */
+static int adopt(struct board *board, int buffer, void *pages);
+
 /* Brings a buffer on the board up to date with the host's view of it, or the reverse. */
 static int transfer(struct board *board, int buffer, int direction);
 
@@ -136,7 +140,8 @@ static char *copy_axes(const struct buffer *buffer, const struct axis *axis, cha
 static void copy_buffer(const struct buffer *buffer, void *const *arrays, void *memory,
                         int direction) {
     char *host = (char *)arrays[buffer->array] + buffer->first * buffer->host_size;
-    copy_axes(buffer, buffer->axes, host, memory, direction);
+    if (host != memory) /* or else the array is attached */
+        copy_axes(buffer, buffer->axes, host, memory, direction);
 }
 
 #endif

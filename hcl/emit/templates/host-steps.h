@@ -16,6 +16,8 @@ struct session {
     void **arrays;    /* where each is in this run */
     void **own;       /* of each array: the library's memory for it, or NULL */
     void **memory;    /* of each buffer */
+    void **attached;  /* of each argument; NULL until some are */
+    void **displaced; /* of each buffer: its memory before that */
     uint64_t *values; /* of each buffer that is passed by value */
     void **ports;     /* of the host's stages */
     const struct step *step;
@@ -62,6 +64,8 @@ static int open_session(struct session *s, const struct design *design, const ch
 }
 
 static bool close_session(struct session *s) {
+    for (int i = 0; s->displaced && i < s->design->buffer_count; i++)
+        s->memory[i] = s->displaced[i];
     bool closed = close_board(&s->board);
     stop_worker(&s->worker);
     for (int i = 0; s->own && i < s->design->array_count; i++)
@@ -69,9 +73,44 @@ static bool close_session(struct session *s) {
     free(s->arrays);
     free(s->own);
     free(s->memory);
+    free(s->attached);
+    free(s->displaced);
     free(s->values);
     free(s->ports);
     return closed;
+}
+
+/* ---- Arrays that serve as buffers ---- */
+
+/* Whether the buffer is an argument's bytes as they are, and perhaps padding after them. */
+static bool mirrors_argument(const struct design *design, const struct buffer *buffer) {
+    size_t count = buffer->axes[0].extent ? buffer->axes[0].extent : 1;
+    return buffer->place == ON_BOARD && buffer->array < design->argument_count &&
+           buffer->port_size == buffer->host_size &&
+           count * buffer->host_size == design->arrays[buffer->array].bytes &&
+           (count == 1 || buffer->axes[0].stride == 1) &&
+           (buffer->bytes - 1) / 4096 == (count * buffer->host_size - 1) / 4096;
+}
+
+static int attach_arrays(struct session *s, void *const *given) {
+    const struct design *design = s->design;
+    if (s->attached || !given)
+        return fail(BAD_USAGE, given ? "arrays are already attached" : "the list of arrays is NULL");
+    for (int i = 0; i < design->argument_count; i++)
+        if ((uintptr_t)given[i] % 4096)
+            return fail(BAD_USAGE, "the array for '%s' does not start at a multiple of 4096 bytes",
+                        design->arrays[i].name);
+    s->attached = zeros(design->argument_count, sizeof *s->attached);
+    s->displaced = s->attached ? zeros(design->buffer_count, sizeof *s->displaced) : NULL;
+    if (!s->displaced)
+        return fail(FAILED, "out of memory");
+    memcpy(s->attached, given, (size_t)design->argument_count * sizeof *given);
+    memcpy(s->displaced, s->memory, (size_t)design->buffer_count * sizeof *s->memory);
+    int status = SUCCESS;
+    for (int i = 0; status == SUCCESS && i < design->buffer_count; i++)
+        if (mirrors_argument(design, &design->buffers[i]) && given[design->buffers[i].array])
+            status = adopt(&s->board, i, given[design->buffers[i].array]);
+    return status;
 }
 
 /* ---- The host's stages ---- */
@@ -166,6 +205,10 @@ static int take_arguments(struct session *s, void *const *given) {
     for (int i = 0; i < design->argument_count; i++) {
         if (!given || !given[i])
             return fail(BAD_USAGE, "the array for '%s' is NULL", design->arrays[i].name);
+        if (s->attached && s->attached[i] &&
+            (given[i] != s->attached[i] || overlaps_another(design, given, i)))
+            return fail(BAD_USAGE, "'%s' must be given its attached array, and no other argument may",
+                        design->arrays[i].name);
         s->arrays[i] = given[i];
         if (design->arrays[i].written_early && overlaps_another(design, given, i)) {
             if (hold_array(s, i) != SUCCESS)

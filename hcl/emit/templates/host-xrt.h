@@ -22,6 +22,7 @@ struct board {
     xuid_t binary;
     struct unit *units;       /* of each kernel */
     xrtBufferHandle *buffers; /* NULL for one that is not on the board */
+    int *banks;               /* of each buffer */
 };
 
 static int program_board(struct board *board, const char *binary, unsigned index) {
@@ -46,7 +47,7 @@ static int program_board(struct board *board, const char *binary, unsigned index
 /* Takes whole pages of the memory that link.cfg wires the port to. */
 static int allocate_buffer(struct board *board, int i, xrtKernelHandle kernel, int port) {
     const struct buffer *buffer = &board->design->buffers[i];
-    int bank = xrtKernelArgGroupId(kernel, port);
+    int bank = board->banks[i] = xrtKernelArgGroupId(kernel, port);
     if (bank >= 0)
         board->buffers[i] = xrtBOAlloc(board->device, (buffer->bytes + 4095) / 4096 * 4096,
                                        XRT_BO_FLAGS_NONE, (xrtMemoryGroup)bank);
@@ -79,7 +80,8 @@ static int open_board(struct board *board, const struct design *design, void **m
     board->memory = memory;
     board->units = calloc((size_t)design->kernel_count, sizeof *board->units);
     board->buffers = calloc((size_t)design->buffer_count + 1, sizeof *board->buffers);
-    if (!board->units || !board->buffers)
+    board->banks = calloc((size_t)design->buffer_count + 1, sizeof *board->banks);
+    if (!board->units || !board->buffers || !board->banks)
         return fail(FAILED, "out of memory");
     int status = program_board(board, binary, index);
     for (int i = 0; status == SUCCESS && i < design->kernel_count; i++)
@@ -98,7 +100,21 @@ static bool close_board(struct board *board) {
     failures += board->device && xrtDeviceClose(board->device) != 0;
     free(board->units);
     free(board->buffers);
+    free(board->banks);
     return !failures;
+}
+
+/* Not every platform can reach the user's pages. The buffer then stays as it is. */
+static int adopt(struct board *board, int buffer, void *pages) {
+    size_t bytes = (board->design->buffers[buffer].bytes + 4095) / 4096 * 4096;
+    xrtBufferHandle adopted = xrtBOAllocUserPtr(board->device, pages, bytes, XRT_BO_FLAGS_NONE,
+                                                (xrtMemoryGroup)board->banks[buffer]);
+    if (adopted) {
+        xrtBOFree(board->buffers[buffer]);
+        board->buffers[buffer] = adopted;
+        board->memory[buffer] = pages;
+    }
+    return SUCCESS;
 }
 
 static int transfer(struct board *board, int buffer, int direction) {
