@@ -3,15 +3,15 @@
 # Recipes read paths from the environment, as "$$NAME", so that a path may hold any character.
 
 NAME := scale
-KERNEL := scale_kernel
+KERNELS := scale_kernel
 CLOCK_HZ := 300000000
 CFLAGS ?= -O2 -Wall -Wextra
 CXXFLAGS ?= -O2
 
 HOST_HEADERS := $(NAME).h host-ports.h host-steps.h host-worker.h
+MAIN_HEADERS := $(NAME).h command-line.h data-files.h data-values.h
 # Each float operation must round on its own, as it does in hardware.
 EXACT := -fno-fast-math -ffp-contract=off
-MAIN_HEADERS := $(NAME).h command-line.h data-files.h data-values.h
 
 .PHONY: sw_emu csim synth cosim export host hw_emu hw run_sw_emu run_hw_emu clean
 .DELETE_ON_ERROR:
@@ -64,14 +64,15 @@ $(PRECOMPILED)/ap_int.h.gch: | build/sw_emu
 	$(CXX) $(KERNEL_FLAGS) -x c++-header build/sw_emu/headers.h -o $@.$$$$ && mv $@.$$$$ $@
 endif
 
-# ---- The kernel alone, in Vitis HLS ----
+# ---- One kernel alone, in Vitis HLS ----
 
+KERNEL := scale_kernel
 # Newer releases have only vitis-run, and older ones only vitis_hls.
 HLS = $(if $(shell command -v vitis-run),vitis-run --mode hls --tcl,vitis_hls -f)
 
 csim synth cosim export: export HLS_ARGS = $(ARGS)
 csim synth cosim export:
-	HLS_STEP=$@ $(HLS) hls.tcl
+	HLS_STEP=$@ HLS_KERNEL=$(KERNEL) $(HLS) hls.tcl
 
 # ---- Hardware and its emulation, with Vitis and XRT ----
 
@@ -96,14 +97,15 @@ build/xrt/emconfig.json: | build/xrt
 build/%/$(NAME).xclbin: build/%/kernel.link.xclbin
 	$(VPP) -p --package.out_dir $(@D)/package -o $@ $<
 
-build/%/kernel.xo: kernel.cpp | build/%
-	$(VPP) -c -k $(KERNEL) --hls.clock $(CLOCK_HZ):$(KERNEL) -o $@ $<
+build/%.xo: kernel.cpp
+	@mkdir -p $(@D)
+	$(VPP) -c -k $(*F) --hls.clock $(CLOCK_HZ):$(*F) -o $@ $<
 
-build/%/kernel.link.xclbin: build/%/kernel.xo link.cfg
-	$(VPP) -l --config link.cfg -o $@ $<
+build/%/kernel.link.xclbin: $(foreach kernel,$(KERNELS),build/%/$(kernel).xo) link.cfg
+	$(VPP) -l --config link.cfg -o $@ $(filter %.xo,$^)
 
-VPP = v++ -t $* --platform "$$VITIS_PLATFORM" --temp_dir $(@D)/temp --log_dir $(@D)/logs \
-    --report_dir $(@D)/reports $(VPP_FLAGS)
+VPP = v++ -t $(notdir $(@D)) --platform "$$VITIS_PLATFORM" --temp_dir $(@D)/temp \
+    --log_dir $(@D)/logs --report_dir $(@D)/reports $(VPP_FLAGS)
 
 host: build/xrt/host build/xrt/lib$(NAME).so
 
@@ -126,7 +128,7 @@ build/xrt/main.o: main.c $(MAIN_HEADERS) | build/xrt
 build/xrt/description.o: description.c | build/xrt
 	$(XRT_CC) -std=c11 $(CFLAGS) -fPIC -c $< -o $@
 
-build/sw_emu build/xrt build/hw_emu build/hw:
+build/sw_emu build/xrt:
 	mkdir -p $@
 
 clean:

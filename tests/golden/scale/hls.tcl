@@ -1,12 +1,15 @@
-# Takes scale_kernel through Vitis HLS, in build/hls/STEP. Written by hcl.
+# Takes a kernel of scale through Vitis HLS, in build/hls/STEP. Written by hcl.
 #
 # vitis-run passes a script no arguments, so they come from the environment: HLS_STEP is csim,
-# synth, cosim or export, and HLS_ARGS is the command line of the test bench, main.c.
+# synth, cosim or export, HLS_KERNEL is the top function, and HLS_ARGS is the command line of the
+# test bench, main.c.
 
 set step [expr {[info exists ::env(HLS_STEP)] ? $::env(HLS_STEP) : "synth"}]
 if {$step ni {csim synth cosim export}} {
     error "HLS_STEP is '$step', but must be csim, synth, cosim or export"
 }
+
+set top [expr {[info exists ::env(HLS_KERNEL)] ? $::env(HLS_KERNEL) : "scale_kernel"}]
 
 set here [file dirname [file normalize [info script]]]
 set arguments [list --dir $here]
@@ -18,7 +21,7 @@ file mkdir [file join $here build hls]
 cd [file join $here build hls]
 
 open_project -reset $step
-set_top scale_kernel
+set_top $top
 add_files ../../kernel.cpp -cflags "-std=c++14 -ffp-contract=off"
 add_files -tb ../../emulation.cpp -cflags "-std=c++14"
 add_files -tb ../../host.c -cflags "-std=c11 -ffp-contract=off"

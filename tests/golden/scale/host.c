@@ -86,6 +86,12 @@ int scale_run_arrays(scale_device *device, void *const *given) {
     return run_session(&device->session, given);
 }
 
+int scale_attach(scale_device *device, void *const *given) {
+    if (!device)
+        return fail(BAD_USAGE, "the device is not open");
+    return attach_arrays(&device->session, given);
+}
+
 double scale_kernel_ms(const scale_device *device) {
     return device ? device->session.ms : 0;
 }

@@ -38,6 +38,8 @@ int main(int argc, char **argv) {
     struct job job = start_job(tensors, 4, argc, argv);
     scale_device *device;
     require(scale_open(&device, job.binary, job.board));
+    if (job.serves)
+        require(scale_attach(device, job.arrays));
     while (prepare_round(&job, scale_kernel_ms(device)))
         require(scale_run_arrays(device, job.arrays));
     require(scale_close(device));

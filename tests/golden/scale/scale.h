@@ -31,6 +31,11 @@ int scale_run(scale_device *device, int16_t gain, const int16_t *A, uint64_t *to
 /* The same, with a pointer for each argument; a scalar is an array of one. */
 int scale_run_arrays(scale_device *device, void *const *arrays);
 
+/* Saves later runs a copy, by making these arrays the device's own buffers where their layout
+ * allows. Each is NULL, or starts at a multiple of 4096 bytes and owns the rest of its last 4096.
+ * They must outlast the device, and every run must be given them. Call this once at most. */
+int scale_attach(scale_device *device, void *const *arrays);
+
 /* How long the last run's kernels took, without transfers and the host's stages. */
 double scale_kernel_ms(const scale_device *device);
 
