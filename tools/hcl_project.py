@@ -465,6 +465,17 @@ def _tell_runtime(mode: Mode, library: Path) -> None:
         os.environ["EMCONFIG_PATH"] = str(library.parent)
 
 
+def _blame_emulator(path: str) -> None:
+    """OpenCL's loader passes in silence over a library that does not load."""
+    try:
+        if path.endswith(".so") and os.path.isfile(path):
+            ctypes.CDLL(path)
+    except OSError as error:
+        own = Path(path).parent.parent / "libstdc++.so.6"
+        remedy = f"; start Python with LD_PRELOAD={own}" if "libstdc++" in str(error) else ""
+        raise DeviceError(f"cannot load the OpenCL emulator: {error}{remedy}", 3) from None
+
+
 def load(
     project: str | os.PathLike[str],
     mode: Mode = "sw_emu",
@@ -486,4 +497,9 @@ def load(
         kinds = (f"{mode}/*.{extension}" for extension in ("awsxclbin", "xclbin", "aocx"))
         binary = binary or _find_built(folder, mode, *kinds)
         _tell_runtime(mode, library)
-    return Design(library, Path(binary) if binary else None, board)
+    try:
+        return Design(library, Path(binary) if binary else None, board)
+    except DeviceError as error:
+        if error.status == 3 and mode == "sw_emu":
+            _blame_emulator(os.environ.get("OCL_ICD_VENDORS", ""))
+        raise

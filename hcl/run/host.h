@@ -31,6 +31,7 @@ typedef struct {
     char project[4096]; /* its folder */
     char scratch[4096]; /* where a simulator keeps its files; or empty */
     hcl__patience patience;
+    double stated_limit; /* by the latest call; or 0 */
     int64_t runs;
 } hcl__host;
 
@@ -101,7 +102,13 @@ static bool hcl__hear_answer(hcl__host *host, double *answer) {
     return false;
 }
 
-/* Passes its prints on meanwhile. A long wait gets a note, unless `doing` is NULL. */
+static double hcl__time_limit(const hcl__host *host, bool is_run) {
+    if (host->stated_limit > 0)
+        return host->stated_limit;
+    return is_run ? host->patience.to_run : host->patience.to_open;
+}
+
+/* Passes its prints on meanwhile. A long wait gets a note of what it is `doing`. */
 static hcl__outcome hcl__await_host(hcl__host *host, double limit, const char *doing,
                                     FILE *messages, double *answer) {
     enum { hcl__seconds_before_a_note = 30 };
@@ -156,7 +163,7 @@ static void hcl__dismiss_host(hcl__host *host) {
     if (!hcl__is_our_process(&host->process))
         return;
     shutdown(host->sockets[HCL__HOST_REQUESTS], SHUT_WR);
-    hcl__await_host(host, host->patience.to_open, "closing the device", NULL, &unused);
+    hcl__await_host(host, hcl__time_limit(host, false), "closing the device", NULL, &unused);
 }
 
 /* Kills it if need be, and frees all that it had, however far its start had come. */

@@ -71,8 +71,8 @@ static _Noreturn void hcl__fail_for_hang(const hcl__project_call *call, double l
 /* Returns the host's next answer. */
 static double hcl__need_answer(const hcl__project_call *call, FILE *messages) {
     hcl__host *host = call->host;
-    double limit = host->runs ? host->patience.to_run : host->patience.to_open, answer = 0;
-    limit = call->options->timeout > 0 ? call->options->timeout : limit;
+    host->stated_limit = call->options->timeout;
+    double limit = hcl__time_limit(host, host->runs > 0), answer = 0;
     hcl__outcome outcome = hcl__await_host(
         host, limit, host->runs ? "running" : "opening the device", messages, &answer);
     if (*host->warning)
