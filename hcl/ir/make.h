@@ -33,6 +33,14 @@ static hcl__ir hcl__nothing(hcl__ctx *ctx) {
     return hcl__make(ctx, (hcl__node){.op = HCL__SEQ});
 }
 
+/* Gives a vector as it is. */
+static hcl__ir hcl__broadcast(hcl__ctx *ctx, hcl__ir a, int lanes) {
+    if (a->type.lanes >= lanes)
+        return a;
+    return hcl__make(
+        ctx, (hcl__node){.op = HCL__BROADCAST, .type.lanes = lanes, .count = 1, .kids = &a});
+}
+
 static void hcl__set_range(hcl__node *node, hcl__range range) {
     node->range = range;
     node->type = hcl__type_for(range);
@@ -235,12 +243,20 @@ static void hcl__restore_sign(hcl__ctx *ctx, hcl__node *node) {
     if (!needs || !hcl__int_negative(hcl__last(node)->range.lo))
         return;
     hcl__ir operands[] = {hcl__last(node), hcl__const(ctx, 0)};
-    if (node->type.lanes > 1)
-        operands[1] = hcl__make(
-            ctx, (hcl__node){
-                     .op = HCL__BROADCAST, .type = node->type, .count = 1, .kids = operands + 1});
     ((hcl__ir *)node->kids)[node->count - 1] =
         hcl__make(ctx, (hcl__node){.op = HCL__MAX, .count = 2, .kids = operands});
+}
+
+/* A scalar beside a vector is the same in every lane. The test of a SELECT may stay a scalar. */
+static void hcl__match_lanes(hcl__ctx *ctx, hcl__node *node) {
+    if (hcl__ops[node->op].accepts >= HCL__ON_OTHER && node->op != HCL__SELECT &&
+        node->op != HCL__LOAD && node->op != HCL__STORE)
+        return;
+    int lanes = node->op == HCL__STORE ? node->symbol->type.lanes : 1;
+    for (int i = 0; i < node->count; i++)
+        lanes = (int)hcl__max64(lanes, node->kids[i]->type.lanes);
+    for (int i = node->op == HCL__SELECT; lanes > 1 && i < node->count; i++)
+        ((hcl__ir *)node->kids)[i] = hcl__broadcast(ctx, node->kids[i], lanes);
 }
 
 /* The draft gives the op, children, symbol and attributes, and the type of a conversion. Its site
@@ -250,6 +266,7 @@ static hcl__ir hcl__make(hcl__ctx *ctx, hcl__node draft) {
         draft.site = ctx->site;
     hcl__adopt_kids(ctx, &draft);
     hcl__restore_sign(ctx, &draft);
+    hcl__match_lanes(ctx, &draft);
     if (hcl__ops[draft.op].accepts != HCL__ON_STATEMENT)
         hcl__infer_type(ctx, &draft);
     hcl__measure(ctx, &draft);

@@ -141,8 +141,9 @@ typedef struct {
     bool reduces;     /* it was the axis of a reduction */
     bool joined;      /* it is one more counter of the loop around it */
     bool pipelined;
-    bool vectorized;  /* its iterations are the lanes of the loop around it */
-    int64_t ii;       /* 0 if none was stated */
+    bool vectorized;   /* its iterations are the lanes of the loop around it */
+    bool reassociates; /* of such lanes: their float updates may change order */
+    int64_t ii;        /* 0 if none was stated */
     int64_t interval; /* what the pass "intervals" expects of a pipeline: `ii`, or else the least */
     int64_t unroll;   /* a factor, or HCL__COMPLETELY */
     int64_t units;    /* hcl_parallel's factor, or HCL__COMPLETELY if it gave none */

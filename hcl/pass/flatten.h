@@ -1,4 +1,4 @@
-/* hcl/pass/flatten.h - make every array one-dimensional, if the target asks for it.
+/* hcl/pass/flatten.h - make every array one-dimensional, if the target asks or there are vectors.
  *
  *     A[y][x]      =>      A[W * y + x]
  *
@@ -10,6 +10,7 @@
 
 #include "../analysis/affine.h"
 #include "../hw/homes.h"
+#include "../ir/vectors.h"
 #include "lowering.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     hcl__map arrays; /* tensor -> its hcl__flat_array */
     hcl__map passed; /* the tensors that some call is given */
+    bool has_banks;  /* a processor has none */
 } hcl__flattener;
 
 /* Whether the banks are those of a BLOCK or CYCLIC partition of the row-major order: from the
@@ -50,7 +52,7 @@ static hcl__flat_array *hcl__add_flat_array(hcl__ctx *ctx, hcl__flattener *f, hc
 
 static hcl__ir hcl__flatten_allocation(hcl__ctx *ctx, hcl__flattener *f, hcl__ir alloc) {
     hcl__sym tensor = alloc->symbol;
-    const hcl__memory *old = alloc->as.memory;
+    const hcl__memory *old = f->has_banks ? alloc->as.memory : &(const hcl__memory){0};
     int64_t count = hcl__element_count(tensor), banks = 1, padded = 1;
     for (int d = 0; d < tensor->rank; d++) {
         int64_t along = hcl__banks_along(old, d);
@@ -122,7 +124,10 @@ static hcl__ir hcl__flatten_node(hcl__ctx *ctx, hcl__ir node, void *env) {
         return hcl__with_symbol(ctx, node, array->flat);
     hcl__ir index = array->interleaved ? hcl__interleaved_subscript(ctx, node, array->interleaved)
                                        : hcl__row_major_subscript(ctx, node);
-    if (!(index->traits & HCL__SPEAKS))
+    index = hcl__fold_all_lanes(ctx, index, NULL);
+    if (index->op == HCL__RAMP)
+        index = hcl__with_kid(ctx, index, 0, hcl__tidy(ctx, index->kids[0]));
+    else if (index->type.lanes == 1 && !(index->traits & HCL__SPEAKS))
         index = hcl__tidy(ctx, index);
     return hcl__with_address(ctx, node, array->flat, 1, &index);
 }
@@ -141,9 +146,12 @@ static void hcl__mark_passed(hcl__ctx *ctx, hcl__ir node, hcl__map *passed) {
 
 static hcl__program hcl__flatten_arrays(hcl__ctx *ctx, hcl__program program,
                                         const hcl__lowering *lowering) {
-    if (!lowering->target.flatten)
+    bool is_wanted = lowering->target.flatten;
+    HCL__EACH(i, program.functions)
+        is_wanted = is_wanted || hcl__find(program.functions.at[i].body, hcl__is_vector, NULL);
+    if (!is_wanted)
         return program;
-    hcl__flattener f = {0};
+    hcl__flattener f = {.has_banks = lowering->target.backend != HCL__C};
     program = hcl__copy_program(ctx, program);
     hcl__nodes tables = {0};
     HCL__EACH(i, program.tables)

@@ -16,6 +16,7 @@
 
 static hcl__sym hcl__give_type(hcl__ctx *ctx, hcl__map *legal, hcl__sym symbol, hcl__type type) {
     hcl__symbol *copy = NULL;
+    type.lanes = symbol->type.lanes;
     if (hcl__is_integer(symbol->type) && !hcl__same_type(type, symbol->type)) {
         copy = hcl__derive(ctx, symbol);
         copy->type = type;
@@ -75,7 +76,8 @@ static hcl__program hcl__legalise(hcl__ctx *ctx, hcl__program program,
                                   const hcl__lowering *lowering) {
     if (!hcl__has_only_c_types(lowering->target.backend))
         return program;
-    program = hcl__scalarize(ctx, &program);
+    program = lowering->target.backend == HCL__C ? hcl__copy_program(ctx, program)
+                                                 : hcl__scalarize(ctx, &program);
     hcl__map legal = {0}; /* symbol -> the one that replaces it */
     hcl__nodes tables = {0};
     HCL__EACH(i, program.tables)

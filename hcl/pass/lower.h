@@ -3,6 +3,7 @@
 #define HCL__PASS_LOWER_H
 
 #include "../ir/verify.h"
+#include "borders.h"
 #include "buffers.h"
 #include "clears.h"
 #include "fifos.h"
@@ -30,6 +31,7 @@
 #include "transfers.h"
 #include "units.h"
 #include "unroll.h"
+#include "vectorize.h"
 
 /* Leaves the algorithm as written, so that `ir --after` can show it. */
 static hcl__program hcl__as_written(hcl__ctx *ctx, hcl__program program,
@@ -53,6 +55,7 @@ static const struct {
     {"processes", hcl__form_processes},
     {"overlap", hcl__overlap_iterations},
     {"units", hcl__replicate_units},
+    {"lanes", hcl__prepare_lanes},
     {"layouts", hcl__mark_layouts},
     {"unroll", hcl__unroll_loops},
     {"simplify", hcl__simplify_program},
@@ -63,7 +66,9 @@ static const struct {
     {"intervals", hcl__check_intervals},
     {"fifos", hcl__size_fifos},
     {"messages", hcl__order_messages},
+    {"borders", hcl__separate_borders},
     {"narrow", hcl__narrow_program},
+    {"vectorize", hcl__vectorize_lanes},
     {"ports", hcl__assign_ports},
     {"outline", hcl__outline_processes},
     {"kernels", hcl__divide_into_kernels},

@@ -5,6 +5,7 @@
 #ifndef HCL__EMIT_C_FILE_H
 #define HCL__EMIT_C_FILE_H
 
+#include "../../ir/lanes.h"
 #include "../tables.h"
 #include "statements.h"
 
@@ -123,9 +124,11 @@ static void hcl__c_definitions(hcl__c_file *f, const hcl__program *program) {
  * each port, even of one that is a value. A failed assertion calls assertion_failed(message), which
  * the including file defines, and which must not return. Arrays are on the stack. */
 static const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *program,
-                                              const char *name) {
+                                       const char *name) {
     hcl__ctx *ctx = f->ctx;
     hcl__source *s = &f->source;
+    hcl__program scalars = hcl__scalarize(ctx, program);
+    program = &scalars;
     const hcl__function *top = hcl__top(program);
     const char *typed = hcl__claim_name(&s->names, name, "_stages");
     const char *identifier = hcl__claim_name(&s->names, name, "_on_host");
