@@ -17,12 +17,18 @@ HCL_DESIGN(tally) {
     HCL_INPUT(spin, hcl_uint(8));
     HCL_INPUT(A, hcl_int(32), SIZE);
     HCL_INPUT(total, hcl_int(64));
-    HCL_COMPUTE(B, hcl_int(32), (i, SIZE)) { HCL_YIELD(GAIN * A[i]); }
+    HCL_COMPUTE(B, hcl_int(32), (i, SIZE)) {
+        HCL_YIELD(GAIN * A[i]);
+    }
     HCL_STAGE(add) {
         HCL_DO(total += 1);
         HCL_VAR(v, hcl_uint(8), spin);
-        HCL_IF(spin == 2) { HCL_PRINT("spinning\n"); }
-        HCL_WHILE(v != 1) { HCL_DO(v += 2); }
+        HCL_IF(spin == 2) {
+            HCL_PRINT("spinning\n");
+        }
+        HCL_WHILE(v != 1) {
+            HCL_DO(v += 2);
+        }
         HCL_ASSERT(spin != 7, "not seven");
         HCL_DO(total += A[place] + v);
     }
@@ -42,7 +48,8 @@ static user *new_user(int gain) {
     user *u = calloc(1, sizeof *u);
     char param[32];
     snprintf(param, sizeof param, "GAIN=%d", gain);
-    u->design = hcl_build("tally", tally, &(hcl_build_options){.params = (const char *[]){param, NULL}});
+    u->design =
+        hcl_build("tally", tally, &(hcl_build_options){.params = (const char *[]){param, NULL}});
     u->gain = gain;
     return u;
 }

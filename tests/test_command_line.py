@@ -46,6 +46,12 @@ def test_help_lists_the_options_and_what_the_design_declares(gen):
         assert f"`{option}" in manual
 
 
+def test_the_manual_lists_the_passes_in_order(gen):
+    passes = re.search(r"the passes are (.*)", gen("ir", "--after", "none").stderr)[1]
+    manual = (support.ROOT / "docs" / "internals.md").read_text()
+    assert re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE) == passes.split(", ")
+
+
 def test_version(gen):
     assert re.fullmatch(r"hcl \d+\.\d+\.\d+\n", gen.succeeds("--version").stdout)
 

@@ -191,7 +191,9 @@ def test_the_library_exports_only_names_with_its_prefix(project, build):
 def test_no_designs_name_can_make_a_name_that_the_host_uses(project):
     sources = [project / "host.c", project / "main.c", *project.glob("*-*.h")]
     words = set(re.findall(r"\b\w+\b(?!\.h)", "".join(path.read_text() for path in sources)))
-    ending = re.compile(r"(?!mixed_).*_(open|run|run_arrays|attach|kernel|kernel_ms|close|error|device)")
+    ending = re.compile(
+        r"(?!mixed_).*_(open|run|run_arrays|attach|kernel|kernel_ms|close|error|device)"
+    )
     assert not set(filter(ending.fullmatch, words))
 
 

@@ -6,12 +6,13 @@ Each row has its target, and the exit status is 1 if one is missed. Needs only a
 
 import argparse
 import os
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,11 +38,17 @@ class Row:
         return line + ("  MISSED" if self.missed else "")
 
 
+def processor_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 @dataclass(frozen=True)
 class Bench:
     folder: Path
     compiler: str
     repeats: int
+    clock: Callable[[], float]
 
     def run(self, *argv: str | Path) -> str:
         done = subprocess.run(argv, cwd=self.folder, capture_output=True, text=True, check=False)
@@ -50,9 +57,9 @@ class Bench:
         return done.stdout
 
     def seconds(self, *argv: str | Path) -> float:
-        start = time.perf_counter()
+        start = self.clock()
         self.run(*argv)
-        return time.perf_counter() - start
+        return self.clock() - start
 
     def median(self, *argv: str | Path) -> float:
         return statistics.median(self.seconds(*argv) for _ in range(self.repeats))
@@ -105,10 +112,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cc", default=os.environ.get("CC", "cc"), help="the C compiler")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--busy", action="store_true", help="count processor time, not elapsed")
     options = parser.parse_args()
+    clock = processor_time if options.busy else time.perf_counter
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), options.cc, options.repeats)
+        bench = Bench(Path(folder), options.cc, options.repeats, clock)
         for group in (builds, edges, chains):
             for row in group(bench):
                 print(row, flush=True)
