@@ -55,11 +55,12 @@ static bool hcl__overtakes(hcl__ctx *ctx, hcl__dependence *d, bool stands_before
     return stands_before && hcl__may_meet(ctx, d->from, d->to, gaps.count, gaps.at, &d->distance);
 }
 
-/* Finds a dependence that running in step would break. With `commuting`, updates that may change
- * order do not count. */
+/* Finds the nearest dependence that running in step would break. With `commuting`, updates that may
+ * change order do not count. */
 static bool hcl__breaks_in_step(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir loop,
                                 bool commuting, hcl__dependence *found) {
     hcl__accesses all = hcl__accesses_of_loop(ctx, facts, loop);
+    bool any = false;
     for (int i = all.count - 1; i >= 0; i--) { /* a statement's write explains the most */
         hcl__sym tensor = all.at[i].node->symbol;
         if (hcl__is_private_to(all.at[i], loop) ||
@@ -67,13 +68,17 @@ static bool hcl__breaks_in_step(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir 
              hcl__sole_update(ctx, loop, tensor, HCL__SEQ) != HCL__CONST))
             continue;
         HCL__EACH(j, all) {
-            *found = (hcl__dependence){all.at[i], all.at[j], loop, 1};
-            if (hcl__accesses_conflict(found->from.node, found->to.node, false) &&
-                hcl__overtakes(ctx, found, j < i))
+            hcl__dependence d = {all.at[i], all.at[j], loop, 1};
+            if (!hcl__accesses_conflict(d.from.node, d.to.node, false) ||
+                !hcl__overtakes(ctx, &d, j < i) || (any && d.distance >= found->distance))
+                continue;
+            *found = d;
+            any = true;
+            if (d.distance == 1)
                 return true;
         }
     }
-    return false;
+    return any;
 }
 
 #endif

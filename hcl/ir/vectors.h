@@ -16,7 +16,7 @@ static hcl__ir hcl__ramp(hcl__ctx *ctx, hcl__ir base, hcl__ir stride, int lanes)
 }
 
 /* The picks must outlive the node. */
-static inline hcl__ir hcl__shuffle(hcl__ctx *ctx, hcl__nodes sources, const int *picks, int lanes) {
+static hcl__ir hcl__shuffle(hcl__ctx *ctx, hcl__nodes sources, const int *picks, int lanes) {
     bool is_first = sources.at[0]->type.lanes == lanes;
     for (int i = 0; i < lanes; i++)
         is_first &= picks[i] == i;

@@ -45,6 +45,7 @@ static void hcl__apply_loop_requests(hcl__ctx *ctx, hcl__draft *draft, hcl__requ
             apply(ctx, draft, requests.at[i]);
     }
     hcl__check_parallel(ctx, draft, requests);
+    hcl__check_lanes(ctx, draft, requests);
 }
 
 /* The stage that fills or empties a buffer does not exist until the buffer is made. */

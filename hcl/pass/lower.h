@@ -6,6 +6,7 @@
 #include "borders.h"
 #include "buffers.h"
 #include "clears.h"
+#include "deinterleave.h"
 #include "fifos.h"
 #include "flatten.h"
 #include "intervals.h"
@@ -55,8 +56,8 @@ static const struct {
     {"processes", hcl__form_processes},
     {"overlap", hcl__overlap_iterations},
     {"units", hcl__replicate_units},
-    {"lanes", hcl__prepare_lanes},
     {"layouts", hcl__mark_layouts},
+    {"lanes", hcl__prepare_lanes},
     {"unroll", hcl__unroll_loops},
     {"simplify", hcl__simplify_program},
     {"regions", hcl__make_regions_canonical},
@@ -73,6 +74,7 @@ static const struct {
     {"outline", hcl__outline_processes},
     {"kernels", hcl__divide_into_kernels},
     {"flatten", hcl__flatten_arrays},
+    {"deinterleave", hcl__deinterleave},
     {"legalise", hcl__legalise},
 };
 

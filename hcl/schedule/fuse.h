@@ -196,8 +196,4 @@ static hcl__ir hcl__fuse_in_stage(hcl__ctx *ctx, const hcl__request *request, hc
     return body;
 }
 
-static void hcl__apply_fuse(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
-    hcl__edit_stage(ctx, draft, request, hcl__fuse_in_stage, NULL);
-}
-
 #endif

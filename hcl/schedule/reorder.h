@@ -74,6 +74,13 @@ static hcl__nodes hcl__wanted_order(const hcl__reordering *r, hcl__nodes nest) {
                 order.at[at] = order.at[j];
                 order.at[at = j] = moved;
             }
+    for (int i = nest.count - 1; i >= 0; i--) /* lanes stay inside each loop that they were in */
+        for (int outside = 0, at = i; nest.at[i]->as.loop->vectorized && outside < i; outside++)
+            for (int j = at + 1; j < order.count; j++)
+                if (order.at[j] == nest.at[outside]) {
+                    memmove(order.at + at, order.at + at + 1, (size_t)(j - at) * sizeof(hcl__ir));
+                    order.at[at = j] = nest.at[i];
+                }
     return order;
 }
 

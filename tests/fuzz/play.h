@@ -205,6 +205,8 @@ static void play_loop_request(const Player *p, const char *call, hcl__handle sta
         hcl__unroll(p->site, stage, (hcl__factor_options){loop, option(p, ".factor")});
     } else if (starts_with(call, "hcl_parallel(")) {
         hcl__parallel(p->site, stage, (hcl__factor_options){loop, option(p, ".factor")});
+    } else if (starts_with(call, "hcl_vectorize(")) {
+        hcl__vectorize(p->site, stage, loop, number(word(p, 2)));
     } else if (starts_with(call, "hcl_pipeline(")) {
         hcl__pipeline(p->site, stage, (hcl__pipeline_options){loop, option(p, ".ii")});
     } else if (starts_with(call, "hcl_dataflow(")) {

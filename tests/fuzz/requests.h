@@ -11,7 +11,7 @@
 static const char *const primitives[] = {
     "split",      "tile",   "reorder",   "fuse",      "unroll",        "pipeline",  "parallel",
     "compute_at", "inline", "reuse_at",  "buffer_at", "double_buffer", "partition", "reshape",
-    "storage",    "stream", "stream_to", "dataflow",  "reassociate"};
+    "storage",    "stream", "stream_to", "dataflow",  "reassociate",   "vectorize"};
 
 enum { PRIMITIVE_COUNT = HCL__COUNT_OF(primitives) };
 
@@ -172,6 +172,16 @@ static void request_parallel(Stage *stage, int at) {
                    loop->carries == NOTHING || (loop->carries == ORDERED_VALUE && chance(15))))
         LINE("hcl_parallel(%s, \"%s\"%s);", stage->handle, loop->name,
              maybe_option(85, "factor", 2, 4));
+}
+
+static void request_vectorize(Stage *stage, int at) {
+    Loop *loop = &stage->loops.at[at];
+    if (!allowed("vectorize") ||
+        !dares(loop->carries < ORDERED_VALUE || (loop->carries == ORDERED_VALUE && chance(30))))
+        return;
+    int lanes = chance(50) ? 2 << below(3) : random_factor();
+    LINE("hcl_vectorize(%s, \"%s\", %d);", stage->handle, loop->name, lanes);
+    loop->trips = (loop->trips + lanes - 1) / lanes;
 }
 
 static void request_pipeline(Stage *stage, int at) {

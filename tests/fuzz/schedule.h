@@ -19,6 +19,8 @@ static int inner_loop(const Stage *stage) {
 }
 
 static void mark_loops(Stage *stage) {
+    if (chance(allowed("pipeline") ? 25 : 70))
+        request_vectorize(stage, chance(70) ? inner_loop(stage) : any_loop(stage));
     if (chance(25))
         request_unroll(stage, any_loop(stage));
     if (chance(20))
@@ -34,12 +36,13 @@ static void rewrite_loops(Stage *stage, int count) {
     }
     while (count-- && stage->loops.count < 7) {
         int at = any_loop(stage), outer = at ? below(at) : 0;
-        switch (below(7)) {
+        switch (below(8)) {
         case 0:
         case 1: request_split(stage, at); break;
         case 2: request_tile(stage, outer); break;
         case 3: request_fuse(stage, outer); break;
         case 4: request_reorder(stage, stage->loops.count > 1 ? stage->loops.count - 2 : 0); break;
+        case 5: request_vectorize(stage, at); break;
         default: request_reorder(stage, outer);
         }
     }
@@ -101,6 +104,8 @@ static void pipeline_in_order(Stage *stage, bool may_rewrite) {
         request_unroll(stage, any_loop(stage));
     else if (reckless && chance(20))
         rewrite_loops(stage, 1);
+    if (chance(20))
+        request_vectorize(stage, inner_loop(stage));
     if (chance(70))
         request_pipeline(stage, inner_loop(stage));
 }

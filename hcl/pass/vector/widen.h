@@ -40,15 +40,20 @@ static hcl__ir hcl__kept_inside(hcl__widener *w, const hcl__facts *facts, hcl__i
     return hcl__binary_const(ctx, HCL__MIN, hcl__binary_const(ctx, HCL__MAX, index, 0), extent - 1);
 }
 
-/* The lanes of an array lie side by side for a processor, and in separate rows otherwise. */
+/* The lanes of an array lie side by side for a processor, and in separate banks otherwise. */
 static hcl__ir hcl__widen_local(hcl__widener *w, hcl__ir alloc) {
     hcl__symbol *copies = hcl__derive(w->ctx, alloc->symbol);
+    hcl__memory memory = *alloc->as.memory;
     int lanes = w->ramp->type.lanes;
     if (copies->rank == HCL_MAX_RANK) {
         w->obstacle = hcl__format(w->ctx, "'%s' has too many dimensions", copies->name);
     } else if (copies->rank) {
-        if (!w->is_native)
-            memcpy(copies->dims + 1, alloc->symbol->dims, (size_t)copies->rank * sizeof(int64_t));
+        for (int d = copies->rank; !w->is_native && d > 0; d--) {
+            copies->dims[d] = copies->dims[d - 1];
+            memory.dims[d] = memory.dims[d - 1];
+        }
+        memory.dims[0].kind = w->is_native ? memory.dims[0].kind : HCL__COMPLETE;
+        memory.dims[0].banks = w->is_native ? memory.dims[0].banks : lanes;
         copies->dims[w->is_native ? copies->rank : 0] = lanes;
         copies->rank++;
         copies->is_buffer = true;
@@ -56,7 +61,7 @@ static hcl__ir hcl__widen_local(hcl__widener *w, hcl__ir alloc) {
         copies->type.lanes = lanes;
     }
     hcl__put(w->ctx, &w->locals, alloc->symbol, copies);
-    return hcl__allocate(w->ctx, copies);
+    return hcl__allocate_as(w->ctx, copies, memory);
 }
 
 static hcl__ir hcl__widen_access(hcl__widener *w, hcl__ir access, hcl__ir *kids) {
