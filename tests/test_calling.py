@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -219,7 +220,7 @@ def test_the_board_is_opened_once_and_works_in_the_shared_memory(start, board, t
 
 PROFILE = """Compute Units: Running Time and Stalls
 Compute Unit, Running Time (us), Intra-Kernel Dataflow Stalls (%), External Memory Stalls (%)
-first_1,100.510,0.000,2.500
+first_1,120.600,0.000,2.500
 second_1,20.090,0.000,0.000
 
 Functions: Running Time and Stalls
@@ -245,7 +246,75 @@ def test_hardware_emulation_tells_its_cycles(start, board, tmp_path):
     assert not list((tmp_path / "cache").glob("*/hcl-*"))
 
 
+# ---- The manual ----
+
+
+def example(language):
+    page = (support.ROOT / "docs" / "calling.md").read_text()
+    return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
+
+
+def test_the_manuals_c_program():
+    env = {"HCL_CACHE": support.CACHE / "projects", "HCL_AP_INCLUDE": support.ap_include()}
+    printed = support.succeed(support.compile_program(example("c")), env=env).stdout
+    assert printed.splitlines() == [f"{2 * a} -4 6" for a in range(1, 1001)]
+
+
+def test_the_manuals_python_program(tmp_path):
+    (tmp_path / "gemm").symlink_to(support.generator_file("generators/gemm.c").program)
+    env = {**vendor.CLEAN, "HCL_AP_INCLUDE": support.ap_include(), "CXXFLAGS": "-O0"}
+    env |= {"PRECOMPILED": support.CACHE / "python-headers", "PYTHONPATH": support.ROOT / "tools"}
+    support.succeed("sh", "-c", example("sh"), cwd=tmp_path, env=env)
+    printed = support.succeed(sys.executable, "-c", example("python"), cwd=tmp_path, env=env).stdout
+    assert re.match(r"<gemm\(input A: fixed\(16,8\)\[64\]\[64\], .*\n0.25 ", printed)
+
+
 # ---- What a call costs ----
+
+ATTACHES = r"""
+#include "scale.h"
+#include <stdio.h>
+
+static _Alignas(4096) int16_t pages[2][2048] = {{1, 2, 3, 4, 5, 6, 7, 8}};
+
+static void tell(int status) {
+    printf("%d %s\n", status, status ? scale_error() : "");
+}
+
+int main(void) {
+    int16_t *A = pages[0], *B = pages[1], other[8];
+    uint64_t total[3] = {0};
+    scale_device *device;
+    scale_open(&device, NULL, 0);
+    tell(scale_attach(NULL, NULL));
+    tell(scale_attach(device, NULL));
+    tell(scale_attach(device, (void *[]){NULL, A, NULL, B + 1}));
+    tell(scale_attach(device, (void *[]){NULL, NULL, NULL, B}));
+    tell(scale_attach(device, (void *[]){NULL, NULL, NULL, B}));
+    tell(scale_run(device, 512, A, total, other));
+    tell(scale_run(device, 512, B, total, B));
+    tell(scale_run(device, 512, A, total, B));
+    printf("%d %d %d\n", B[0], B[7], (int)total[0]);
+    return scale_close(device);
+}
+"""
+
+
+def test_attached_arrays_must_be_whole_pages_and_be_given_to_every_run(tmp_path):
+    project = vendor.built(support.generator_file("tests/golden/scale.c"), "sw_emu")
+    library = ["-xnone", project / "build/sw_emu/libscale.a", "-lstdc++", "-lm", "-pthread"]
+    flags = [*vendor.SANITIZERS.split(), "-iquote", project, "-xc", "-"]
+    support.succeed("gcc", *flags, *library, "-o", tmp_path / "attaches", input=ATTACHES)
+    assert support.succeed(tmp_path / "attaches").stdout.splitlines() == [
+        "2 the device is not open",
+        "2 the list of arrays is NULL",
+        "2 the array for 'B' does not start at a multiple of 4096 bytes",
+        "0 ",
+        "2 arrays are already attached",
+        *["2 'B' must be given its attached array, and no other argument may"] * 2,
+        "0 ",
+        "2 16 1",
+    ]
 
 
 def test_a_repeated_call_copies_each_argument_once_and_starts_nothing(tmp_path, monkeypatch):

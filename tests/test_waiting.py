@@ -139,6 +139,36 @@ def test_cycles_are_printed_or_said_to_be_unknown(sized, machine, tmp_path):
     assert done.stdout.endswith("\ncycles=501\n") and "did not tell" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    "args, cycles",
+    [
+        (["--schedule=streams"], ["cycles=600"]),
+        (["--schedule=detour"], ["cycles=900"]),
+        (["--schedule=both"], []),
+        (["--schedule=none", *support.OPENCL["amd"]], []),
+    ],
+)
+def test_cycles_add_up_only_where_kernels_take_turns(machine, args, cycles, tmp_path):
+    generator = support.design("""
+        HCL_INPUT(A, hcl_int(8), 4);
+        HCL_COMPUTE(B, hcl_int(8), (i, 4)) { HCL_YIELD(A[i] + 1); }
+        HCL_COMPUTE(C, hcl_int(8), (i, 4)) { HCL_YIELD(B[i] + 1); }
+        HCL_COMPUTE(D, hcl_int(8), (i, 4)) { HCL_YIELD(C[i] + 1); }
+        HCL_OUTPUT(D);
+        HCL_SCHEDULE(streams) { hcl_to(A, HCL_DEVICE, .mode = HCL_STREAM); }
+        HCL_SCHEDULE(detour) { hcl_to(B, HCL_HOST); hcl_to(C, HCL_DEVICE); }
+        HCL_SCHEDULE(both) {
+            hcl_to(A, HCL_DEVICE, .mode = HCL_STREAM);
+            hcl_to(B, HCL_HOST);
+            hcl_to(C, HCL_DEVICE);
+        }
+    """)
+    (tmp_path / "profile_kernels.csv").write_text("Compute Unit, Running Time (us)\na,2,0\nb,1,0\n")
+    env = machine(host=f'{SERVE}\ncp "$HERE/profile_kernels.csv" .')
+    done = generator.succeeds("run", "--mode=hw_emu", *args, env=env)
+    assert done.stdout.splitlines()[1:] == cycles
+
+
 # ---- The cache ----
 
 

@@ -182,8 +182,8 @@ static hcl_status hcl__count_cycles(hcl_design *design) {
         return HCL_OK;
     hcl__dismiss_host(host);
     hcl__scratch scratch = hcl__open_scratch(ctx);
-    double busy =
-        hcl__busy_microseconds(ctx, host->scratch, hcl__is_opencl(design->target.backend));
+    double busy = hcl__busy_microseconds(
+        ctx, host->scratch, hcl__overlap_of_kernels(design->runner->lowered, design->target));
     design->runner->cycles =
         llround(busy * design->target.platform->clock_mhz / (double)host->runs);
     hcl__release_host(host);
