@@ -45,6 +45,8 @@ static hcl__ir hcl__fold_lanes(hcl__ctx *ctx, hcl__ir node) {
     if (hcl__ops[op].accepts >= HCL__ON_OTHER)
         return node;
     hcl__ir a = node->kids[0], b = hcl__last(node);
+    if (b->op == HCL__BROADCAST && hcl__fold_neutral(op, a, b->kids[0], true))
+        return a;
     if ((a->op != HCL__RAMP && a->op != HCL__BROADCAST) ||
         (b->op != HCL__RAMP && b->op != HCL__BROADCAST))
         return node;

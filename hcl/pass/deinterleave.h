@@ -122,7 +122,8 @@ static hcl__ir hcl__join_stores(hcl__ctx *ctx, hcl__ir node, void *unused) {
         ctx->site = block.at[i]->site;
         if (hcl__may_join(block.at[i]))
             hcl__join_run(ctx, block, i);
-        else if (block.at[i]->count && hcl__is_statement(hcl__last(block.at[i])))
+        else if (block.at[i]->count && hcl__is_statement(hcl__last(block.at[i])) &&
+                 block.at[i]->kids[0]->type.lanes <= 1) /* a mask is for lanes as they are */
             block.at[i] = hcl__map_kids(ctx, block.at[i], hcl__join_stores, unused);
     }
     return hcl__is_statement(node) ? hcl__block(ctx, block) : node;
