@@ -51,6 +51,11 @@ for n in [3, 13, 16]:
         *([r"for lane in \[0, 8\):\n", "ramp<8>"] if n == 13 else ["!for lane"]),
     )
 compute(
+    "tail_that_depends_on_its_lane",
+    *("INPUT(X, 13); INPUT(T, 4)", "(x, 13)", "X[x] + T[x % 4]"),
+    *(lanes(4) + 'hcl_buffer_at(T, Y, "x");', lambda X, T: X + np.resize(T, 13), "ramp<4>"),
+)
+compute(
     "guard_differs_between_lanes",
     *("INPUT(X, 10)", "(x, 12)", "1 <= x && x <= 10 ? X[x - 1] : 0", lanes(4)),
     *(lambda X: np.pad(X, 1), r"Y\[ramp<4>\(4, 1\)\] = X\[ramp<4>\(3, 1\)\]\n"),
@@ -159,7 +164,7 @@ PRODUCT = ("INPUT(A, 6, 20); INPUT(B, 20, 19)", "(y, 6), (x, 19)", "sum((k, 20),
 TILE = 'hcl_split(Y, "y", 2); hcl_reorder(Y, "yo", "x", "k", "yi"); hcl_unroll(Y, "yi");'
 for name, (schedule, *patterns) in {
     "product": (lanes(8), r"for k in \[0, 20\):\n.*broadcast<8>\(A\[.*B\[ramp<8>"),
-    "register_tile": (lanes(8) + TILE, r"(alloc Y_sum\S*: \w+x8\n *){2}"),
+    "register_tile": (lanes(8) + TILE, r"(alloc Y_sum\S*: \w+x8\n *){2}", "!for lane"),
     "then_reorder": (lanes(4) + 'hcl_reorder(Y, "k", "x");', r"for k .*\n *for x .*\n.*ramp<4>"),
     "then_split": (lanes(2) + 'hcl_split(Y, "x", 4); hcl_unroll(Y, "xi");', "ramp<2>"),
     "then_fuse_outer": (lanes(4) + 'hcl_fuse(Y, "y", "x");', "ramp<4>"),
@@ -362,7 +367,7 @@ def test_lanes_share_an_inner_loop_in_hardware():
 
 
 def test_each_lane_has_an_accumulator_in_hardware():
-    assert len(set(re.findall(r"(\S+) = \1 \+ X", CASES.ir("sum_in_lanes")))) == 4
+    assert len(set(re.findall(r"(\S+) = \w*\(?\1 \+ ", CASES.ir("sum_in_lanes")))) == 4
 
 
 def test_a_vectorized_copy_keeps_both_banks():

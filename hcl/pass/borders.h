@@ -6,7 +6,6 @@
  *         if 4 * x + lane < 30:                   for lane: B[4 * x + lane] = A[4 * x + lane - 1]
  *           B[..] = A[max(.. - 1, 0)]           for lane: B[lane + 26] = A[lane + 25]
  *
- * A tail moves inward, as here, if running an iteration twice changes nothing. Any other is scalar.
  * An outer or parallel loop stays one loop, and chooses between two bodies. */
 #ifndef HCL__PASS_BORDERS_H
 #define HCL__PASS_BORDERS_H
@@ -14,122 +13,10 @@
 #include "../schedule/fuse.h"
 #include "../schedule/joined.h"
 #include "simplify.h"
-#include "vector/partials.h"
+#include "vector/tails.h"
 
 /* A larger body is not copied again. */
 enum { HCL__MAX_BORDER_SIZE = 20000 };
-
-/* The loop with other bounds, and declarations of its own. */
-static hcl__ir hcl__loop_over(hcl__ctx *ctx, hcl__ir loop, hcl__ir lo, hcl__ir hi, hcl__ir body) {
-    return hcl__instantiate(ctx, hcl__with_kids(ctx, loop, HCL__KIDS(lo, hi, body)), NULL, NULL);
-}
-
-/* What is not negative just when a comparison holds, or a MIN or MAX may give its first operand. */
-static bool hcl__slack_of(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir node,
-                          hcl__affine *slack) {
-    bool flips = node->op == HCL__MAX;
-    if ((node->op != HCL__LT && node->op != HCL__LE && node->op != HCL__MIN && !flips &&
-         node->op != HCL__EQ && node->op != HCL__NE) ||
-        !hcl__is_pure(node) || !hcl__is_integer(node->kids[0]->type))
-        return false;
-    node = hcl__binary(ctx, HCL__SUB, node->kids[!flips], node->kids[flips]);
-    *slack = hcl__affine_of(ctx, hcl__resolve(ctx, facts, node));
-    return true;
-}
-
-/* ---- Tails ---- */
-
-/* For a truth `rest + lane < 0`, or an && that has one, gives that sum and the other operands. */
-static bool hcl__find_tail(hcl__ctx *ctx, hcl__ir test, hcl__ir lanes, hcl__affine *slack,
-                           hcl__ir *others) {
-    for (int i = 0; test->op == HCL__ANDALSO && i < 2; i++)
-        if (hcl__is_pure(test) && hcl__find_tail(ctx, test->kids[i], lanes, slack, others)) {
-            *others = hcl__with_kid(ctx, test, i, *others);
-            return true;
-        }
-    if ((test->op != HCL__LT && test->op != HCL__LE) || !hcl__slack_of(ctx, NULL, test, slack))
-        return false;
-    slack->constant -= test->op == HCL__LT;
-    *others = hcl__const(ctx, 1);
-    return hcl__scale_of(*slack, lanes->symbol) == -1;
-}
-
-/* If the lanes from some one on do nothing: what is not negative in the others, and their body. */
-static hcl__ir hcl__body_before_tail(hcl__ctx *ctx, hcl__ir lanes, hcl__affine *slack) {
-    hcl__ir guard = hcl__last(lanes), others;
-    if (guard->op != HCL__IF || !hcl__is_empty(guard->kids[HCL__ELSE]) ||
-        !hcl__find_tail(ctx, guard->kids[HCL__TEST], lanes, slack, &others))
-        return NULL;
-    return hcl__with_kid(ctx, guard, HCL__TEST, others);
-}
-
-/* Whether the tree sees the two counters only as `count * x + lane`. */
-static bool hcl__sees_one_counter(hcl__ctx *ctx, hcl__ir node, hcl__sym x, hcl__sym lane,
-                                  int64_t count) {
-    bool is_value = !hcl__is_statement(node) && hcl__is_integer(node->type);
-    hcl__affine form = {0};
-    if (is_value)
-        form = hcl__affine_of(ctx, node);
-    else
-        hcl__add_term(ctx, &form, node, 1);
-    bool sees = hcl__scale_of(form, x) == count * hcl__scale_of(form, lane);
-    HCL__EACH(i, form.terms)
-        for (int j = 0; sees && j < form.terms.at[i].atom->count; j++)
-            sees = hcl__sees_one_counter(ctx, form.terms.at[i].atom->kids[j], x, lane, count);
-    return sees;
-}
-
-static bool hcl__may_run_twice(hcl__ctx *ctx, hcl__ir loop) {
-    hcl__uses uses = hcl__free_uses(ctx, loop);
-    HCL__EACH(i, uses)
-        if (uses.at[i].access == (HCL__READS | HCL__WRITES))
-            return false;
-    return !(loop->traits & HCL__SPEAKS);
-}
-
-/* Cuts the last, partial vector off the loop, and returns the vector that takes its place. */
-static hcl__ir hcl__shift_tail(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir *vectors) {
-    hcl__ir loop = *vectors, lanes = hcl__last(loop), zero = hcl__const(ctx, 0);
-    hcl__affine slack;
-    int64_t count;
-    hcl__ir body =
-        hcl__is_lane_loop(lanes, NULL) ? hcl__body_before_tail(ctx, lanes, &slack) : NULL;
-    if (!body || !hcl__const_trips(lanes, &count) || !hcl__is_const(loop->kids[HCL__LO], 0) ||
-        !hcl__is_const(lanes->kids[HCL__LO], 0) || !hcl__may_run_twice(ctx, loop) ||
-        !hcl__sees_one_counter(ctx, hcl__last(lanes), loop->symbol, lanes->symbol, count))
-        return hcl__nothing(ctx);
-    hcl__add_term(ctx, &slack, hcl__var(ctx, lanes->symbol), 1);
-    hcl__add_term(ctx, &slack, hcl__var(ctx, loop->symbol), count);
-    slack.constant++;
-    hcl__ir end = hcl__affine_expr(ctx, slack);
-    hcl__ir all = hcl__binary_const(ctx, HCL__MUL, loop->kids[HCL__HI], count);
-    if (hcl__find(end, hcl__is_local_to, loop) ||
-        !hcl__proves(ctx, facts, hcl__binary(ctx, HCL__LE, end, all)))
-        return hcl__nothing(ctx);
-    hcl__ir whole = hcl__binary_const(ctx, HCL__DIV, hcl__binary(ctx, HCL__MAX, end, zero), count);
-    hcl__ir at =
-        hcl__binary(ctx, HCL__ADD, hcl__var(ctx, lanes->symbol), hcl__plus(ctx, end, -count));
-    hcl__ir moved =
-        hcl__substitute(ctx, hcl__substitute(ctx, body, loop->symbol, zero), lanes->symbol, at);
-    hcl__ir few =
-        hcl__with_loop(ctx, hcl__substitute(ctx, lanes, loop->symbol, zero), hcl__plain_loop);
-    hcl__ir tail = hcl__if(ctx, hcl__binary_const(ctx, HCL__LT, end, count), few,
-                           hcl__with_last(ctx, lanes, moved));
-    *vectors = hcl__loop_over(ctx, loop, zero, whole, hcl__with_last(ctx, lanes, body));
-    hcl__ir left = hcl__binary(ctx, HCL__LT, zero, hcl__binary_const(ctx, HCL__MOD, end, count));
-    return hcl__instantiate(ctx, hcl__when(ctx, left, tail), NULL, NULL);
-}
-
-static hcl__ir hcl__make_tails_scalar(hcl__ctx *ctx, hcl__ir node, void *unused) {
-    hcl__affine slack;
-    if (!hcl__is_lane_loop(node, NULL))
-        return hcl__holds_lanes(node) ? hcl__map_kids(ctx, node, hcl__make_tails_scalar, unused)
-                                      : node;
-    return hcl__body_before_tail(ctx, node, &slack) ? hcl__with_loop(ctx, node, hcl__plain_loop)
-                                                    : node;
-}
-
-/* ---- The steady state ---- */
 
 typedef struct {
     hcl__ir loop;
