@@ -375,10 +375,9 @@ typedef struct {
     hcl_mode mode;
     uint64_t seed;  /* of random inputs, and of the order in which processes take turns */
     int repeat;     /* runs the kernel this often on the same inputs, for hcl_median_ms */
-    int threads;    /* for HCL_CPU */
+    int threads;    /* for HCL_CPU; by default one for each processor */
     FILE *messages; /* where HCL_PRINT writes; by default stdout */
-    double
-        timeout; /* seconds for a run in HCL_SW_EMU and later modes; by default, to suit its work */
+    double timeout; /* seconds for a run in HCL_CPU and later modes; by default, to suit its work */
 } hcl_run_options;
 
 typedef struct {

@@ -99,7 +99,7 @@ def test_bad_usage(gen, line, words):
 
 
 @pytest.mark.parametrize(
-    "line", ["report --json", "tune", "--schedule auto", "run --mode cpu", "--platform ecp5-85k"]
+    "line", ["report --json", "tune", "--schedule auto", "--platform ecp5-85k"]
 )
 def test_what_this_version_lacks_is_said(gen, line):
     gen.refuses(*line.split(), words="unsupported in this version")

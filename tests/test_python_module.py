@@ -261,7 +261,7 @@ def test_what_cannot_be_loaded_says_why(project, tmp_path):
 
     refused(tmp_path, "not a project that hcl emitted")
     refused(project, "not built for the mode 'hw'; run make hw", "hw")
-    with pytest.raises(ValueError, match="must be sw_emu, hw_emu or hw"):
+    with pytest.raises(ValueError, match="must be cpu, sw_emu, hw_emu or hw"):
         hcl_project.load(project, "sim")
     later = (project / "description.c").read_text().replace(r"version\": 1", r"version\": 2")
     sources = {"in version 2, but this module reads version 1": later, "not the library": "int x;"}

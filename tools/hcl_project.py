@@ -31,7 +31,7 @@ DESCRIPTION_VERSION = 1
 DOUBLE_BITS = 53
 
 Array = NDArray[Any]
-Mode = Literal["sw_emu", "hw_emu", "hw"]
+Mode = Literal["cpu", "sw_emu", "hw_emu", "hw"]
 
 
 class DeviceError(RuntimeError):
@@ -444,7 +444,8 @@ def _open_library(path: Path) -> ctypes.CDLL:
 def _find_built(project: Path, mode: Mode, *patterns: str) -> Path:
     for pattern in patterns:
         found = sorted(project.glob(f"build/{pattern}"))
-        found = [path for path in found if (path.parent.name == "sw_emu") == (mode == "sw_emu")]
+        local = {"cpu", "sw_emu"}
+        found = [path for path in found if local & {path.parent.name} == local & {mode}]
         found = [path for path in found if ".link." not in path.name]
         if len(found) > 1:
             raise DeviceError(f"{project} holds several builds; run make clean there, and build it")
@@ -486,14 +487,16 @@ def load(
     """Opens the project in that folder, after `make MODE`. `binary` is another file to program the
     board with."""
     folder = Path(project).resolve()
-    if mode not in ("sw_emu", "hw_emu", "hw"):
-        raise ValueError(f"the mode is '{mode}', but must be sw_emu, hw_emu or hw")
+    if mode not in ("cpu", "sw_emu", "hw_emu", "hw"):
+        raise ValueError(f"the mode is '{mode}', but must be cpu, sw_emu, hw_emu or hw")
     if board < 0:
         raise ValueError(f"the board is {board}, but they are numbered from 0")
     if not (folder / "description.c").is_file():
         raise DeviceError(f"{folder} is not a project that hcl emitted")
+    if mode == "sw_emu" and (folder / "host-cpu.h").is_file():  # which has nothing to emulate
+        mode = "cpu"
     library = _find_built(folder, mode, "*/lib*.so")
-    if mode != "sw_emu":
+    if mode in ("hw_emu", "hw"):
         kinds = (f"{mode}/*.{extension}" for extension in ("awsxclbin", "xclbin", "aocx"))
         binary = binary or _find_built(folder, mode, *kinds)
         _tell_runtime(mode, library)

@@ -20,13 +20,13 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(FLATTEN,  "--flatten",  NULL,          NULL,        "one-dimensional arrays in the kernel") \
     X(FOLDER,   "-o",         "DIR",         "emit",      "the folder; by default NAME.prj") \
     X(FORCE,    "--force",    NULL,          "emit",      "overwrite files that you made or edited") \
-    X(MODE,     "--mode",     "MODE",        "run check", "reference, sim (default), sw_emu, hw_emu or hw") \
+    X(MODE,     "--mode",     "MODE",        "run check", "reference, sim (default), cpu, sw_emu, hw_emu or hw") \
     X(INPUT,    "--in",       "TENSOR=FILE", "run check", ".npy, .pgm, .ppm or .csv; by default random") \
     X(SEED,     "--seed",     "N",           "run check", "of random inputs and of sim's interleaving") \
     X(OUTPUT,   "--out",      "TENSOR=FILE", "run",       "by default a summary is printed") \
     X(REPEAT,   "--repeat",   "N",           "run",       "run N times and print median_ms") \
-    X(TIMEOUT,  "--timeout",  "SECONDS",     "run check", "for a run in sw_emu, hw_emu or hw") \
-    X(THREADS,  "--threads",  "N",           "run",       "for the mode cpu") \
+    X(TIMEOUT,  "--timeout",  "SECONDS",     "run check", "for a run in cpu, sw_emu, hw_emu or hw") \
+    X(THREADS,  "--threads",  "N",           "run check", "for the mode cpu; by default one for each processor") \
     X(AFTER,    "--after",    "PASS",        "ir",        "by default the last") \
     X(USAGE,    "--help",     NULL,          NULL,        "this text") \
     X(VERSION,  "--version",  NULL,          NULL,        "hcl's version")

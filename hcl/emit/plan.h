@@ -103,11 +103,12 @@ static hcl__host_buffer hcl__buffer_for_port(hcl__ctx *ctx, const hcl__system *s
         buffer.host_size = buffer.port_size = hcl__element_bytes(tensor->type);
         buffer.axes = count > 1 ? hcl__format(ctx, "{%" PRId64 ", 1}", count) : "";
     }
-    if (part->on_host && is_verbatim)
+    bool is_at_home = part->on_host || system->is_native;
+    if (is_at_home && is_verbatim)
         buffer.place = HCL__IN_PLACE;
     else if (!port->bundle)
         buffer.place = port->param->type.kind == HCL__FLOAT ? HCL__AS_REAL : HCL__AS_INTEGER;
-    else if (part->on_host)
+    else if (is_at_home)
         hcl__internal_error(ctx, "the host's stages take a part of an array");
     return buffer;
 }

@@ -2,14 +2,15 @@
 #ifndef HCL__EMIT_PROJECT_H
 #define HCL__EMIT_PROJECT_H
 
+#include "cpu/project.h"
 #include "opencl/project.h"
 #include "vitis/project.h"
 
 static void hcl__require_backend(hcl__ctx *ctx, hcl__target target) {
-    if (target.backend != HCL__VITIS_HLS && !hcl__is_opencl(target.backend))
+    if (target.backend == HCL__VERILOG)
         hcl__fail_with(ctx, HCL_FAILED,
                        "the back end '%s' is unsupported in this version" HCL__HELP
-                       "choose a platform of AMD's or Intel's, such as u280 or arria10",
+                       "choose a platform of AMD's or Intel's, such as u280 or arria10, or cpu",
                        hcl__backend_names[target.backend]);
 }
 
@@ -24,7 +25,9 @@ static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl_
                              HCL__NEW(ctx, hcl__part_code, system->parts.count),
                              .holes.by_text = true};
     hcl__fill_hole(&w, "NAME", w.prefix);
-    if (hcl__is_opencl(target.backend))
+    if (target.backend == HCL__C)
+        hcl__add_cpu_project(&w);
+    else if (hcl__is_opencl(target.backend))
         hcl__add_opencl_project(&w, target);
     else
         hcl__add_vitis_project(&w, target);

@@ -21,6 +21,8 @@ typedef struct {
     void (*variable)(hcl__source *source, hcl__sym variable, hcl__ir value);
     /* Prints a statement that holds no other. */
     void (*simple_statement)(hcl__source *source, hcl__ir node);
+    /* Prints a statement that has a form of its own, and returns whether it has. May be NULL. */
+    bool (*special_statement)(hcl__source *source, hcl__ir node);
 } hcl__dialect;
 
 /* A dialect's own state starts with one of these. */
@@ -188,6 +190,8 @@ static bool hcl__initialises(hcl__ir alloc, hcl__ir store) {
 static void hcl__source_statement(hcl__source *s, hcl__ir node) {
     const char *outer_stage = s->stage;
     s->ctx->site = node->site;
+    if (s->dialect->special_statement && s->dialect->special_statement(s, node))
+        return;
     switch (node->op) {
     case HCL__IF: hcl__source_branch(s, node); return;
     case HCL__FOR:

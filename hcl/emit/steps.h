@@ -13,7 +13,8 @@ static void hcl__write_array_row(hcl__project_writer *w, hcl__text *rows, int in
     hcl__add_item(ctx, &items, ".name = %s", hcl__string_literal(ctx, tensor->name));
     if (w->plan.is_held[index])
         hcl__add_item(ctx, &items, ".bytes = %zu", hcl__tensor_bytes(tensor));
-    if (index < w->system->arguments.count && tensor->is_output && w->system->parts.count > 1)
+    if (index < w->system->arguments.count && tensor->is_output &&
+        (w->system->parts.count > 1 || w->system->is_native))
         hcl__add_item(ctx, &items, ".written_early = true");
     hcl__write_items(ctx, rows, hcl__format(ctx, "    [%d] = {", index), items, "},");
 }

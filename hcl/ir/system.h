@@ -16,6 +16,7 @@ typedef struct {
     hcl__symbols arguments; /* of the design */
     hcl__symbols tensors;   /* those, then the ones that only pass from part to part */
     HCL__LIST(hcl__part) parts;
+    bool is_native; /* the device is the host's own processor */
 } hcl__system;
 
 /* The program as the one part, on the device. */

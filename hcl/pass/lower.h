@@ -29,6 +29,7 @@
 #include "scopes.h"
 #include "simplify.h"
 #include "streams.h"
+#include "tasks.h"
 #include "transfers.h"
 #include "units.h"
 #include "unroll.h"
@@ -76,6 +77,7 @@ static const struct {
     {"flatten", hcl__flatten_arrays},
     {"deinterleave", hcl__deinterleave},
     {"legalise", hcl__legalise},
+    {"tasks", hcl__make_tasks},
 };
 
 /* The index of the named pass. */

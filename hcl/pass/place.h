@@ -72,6 +72,17 @@ static hcl__schedule hcl__with_implied_moves(hcl__ctx *ctx, hcl__schedule schedu
     return schedule;
 }
 
+/* A processor has one memory, so it has no use for the requests that choose among several. */
+static hcl__requests hcl__without_placement(hcl__ctx *ctx, hcl__requests requests) {
+    hcl__requests kept = {0};
+    HCL__EACH(i, requests) {
+        hcl__request_kind kind = requests.at[i]->kind;
+        if (kind != HCL__ASK_TO && kind != HCL__ASK_PARTITION && kind != HCL__ASK_STORAGE)
+            HCL__APPEND(ctx, kept, requests.at[i]);
+    }
+    return kept;
+}
+
 /* `last` is as for hcl__lower. The schedule may be NULL. */
 static hcl__system hcl__lower_system(hcl__ctx *ctx, hcl__program algorithm,
                                      const hcl__schedule *schedule, hcl__target target,
@@ -79,11 +90,14 @@ static hcl__system hcl__lower_system(hcl__ctx *ctx, hcl__program algorithm,
     hcl__requests requests = schedule ? schedule->requests : (hcl__requests){0};
     if (last && !hcl__pass_named(ctx, last))
         requests.count = 0;
+    if (target.backend == HCL__C)
+        requests = hcl__without_placement(ctx, requests);
     hcl__system system = hcl__place(ctx, algorithm, requests, target.platform);
+    system.is_native = target.backend == HCL__C;
     const hcl__schedule *schedules = system.parts.count > 1
                                          ? hcl__route_requests(ctx, &system, requests)
                                          : &(hcl__schedule){requests};
-    hcl__target host = {&hcl__platforms[HCL__COUNT_OF(hcl__platforms) - 1], HCL__C, target.flatten};
+    hcl__target host = hcl__on_processor(target);
     HCL__EACH(i, system.parts) {
         hcl__part *part = &system.parts.at[i];
         hcl__schedule own = schedules[i];

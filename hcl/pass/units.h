@@ -113,11 +113,33 @@ typedef struct {
     hcl__sym stage;
     const hcl__facts *facts;
     bool in_pipeline;
+    const hcl__program *threaded; /* the program, if it is for a processor */
 } hcl__replicator;
 
 /* A FIFO or a reuse buffer may have come to join iterations that were independent. */
 static const char *hcl__why_in_turn(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir loop) {
     return loop->traits & HCL__SIGNALS ? "they share a FIFO" : hcl__why_serial(ctx, facts, loop);
+}
+
+static bool hcl__leads_to_print(hcl__ir node, const void *program) {
+    return node->op == HCL__PRINT ||
+           (node->op == HCL__CALL && node->symbol->has_messages &&
+            hcl__find(hcl__function_of(program, node->symbol)->body, hcl__leads_to_print, program));
+}
+
+/* On a processor the loop keeps its mark, for pass/tasks.h, if threads may share it. */
+static hcl__ir hcl__offer_to_threads(hcl__ctx *ctx, const hcl__replicator *r, hcl__ir loop) {
+    const hcl__request *request = hcl__parallel_request(r->requests, r->stage, loop);
+    hcl__loop marks = *loop->as.loop;
+    const char *why = marks.unroll == HCL__COMPLETELY ? "it is unrolled"
+                      : hcl__find(loop, hcl__leads_to_print, r->threaded)
+                          ? "its messages must come in order"
+                          : hcl__why_in_turn(ctx, r->facts, loop);
+    if (!why)
+        return hcl__single_counter(ctx, loop);
+    hcl__notice(ctx, request->site, "'%s' runs on one thread: %s", hcl__loop_name(loop), why);
+    marks.units = 0;
+    return hcl__with_loop(ctx, loop, marks);
 }
 
 static hcl__ir hcl__replicate_loop(hcl__ctx *ctx, const hcl__replicator *r, hcl__ir loop) {
@@ -166,17 +188,18 @@ static hcl__ir hcl__replicate_in(hcl__ctx *ctx, hcl__ir node, void *env) {
         kids[i] = hcl__replicate_in(ctx, node->kids[i], &inner);
     }
     node = hcl__with_values(ctx, node, kids);
-    return node->op == HCL__FOR && node->as.loop->units ? hcl__replicate_loop(ctx, env, node)
-                                                        : node;
+    if (node->op != HCL__FOR || !node->as.loop->units)
+        return node;
+    return (inner.threaded ? hcl__offer_to_threads : hcl__replicate_loop)(ctx, env, node);
 }
 
 static hcl__program hcl__replicate_units(hcl__ctx *ctx, hcl__program program,
                                          const hcl__lowering *lowering) {
-    hcl__replicator replicator = {0};
+    hcl__replicator replicator = {.threaded = lowering->target.backend == HCL__C ? &program : NULL};
     HCL__EACH(i, lowering->requests)
         if (lowering->requests.at[i]->kind == HCL__ASK_PARALLEL)
             HCL__APPEND(ctx, replicator.requests, lowering->requests.at[i]);
-    if (!replicator.requests.count || lowering->target.backend == HCL__C)
+    if (!replicator.requests.count)
         return program;
     program = hcl__copy_program(ctx, program);
     HCL__EACH(i, program.functions) {

@@ -199,6 +199,7 @@ static void hcl__run_checked_round(const hcl__checker *checker) {
     hcl_design *design = checker->design;
     hcl_run_options options = {.mode = checker->options.mode,
                                .seed = checker->options.seed + (uint64_t)checker->round,
+                               .threads = checker->options.threads,
                                .timeout = checker->options.timeout};
     hcl__scratch scratch = hcl__open_scratch(&design->ctx);
     hcl__load_round(checker, checker->actual, 0xa5);
@@ -242,7 +243,7 @@ hcl_status hcl_check(hcl_design *design, void *const *arrays, const hcl_run_opti
     HCL__ENTER_DESIGN(design);
     hcl__checker checker = {.design = design, .given = arrays};
     checker.options = options ? *options : checker.options;
-    hcl__check_run_options(ctx, &checker.options);
+    hcl__check_run_options(design, &checker.options);
     hcl__prepare_mode(design, HCL_REFERENCE);
     hcl__prepare_mode(design, checker.options.mode);
     hcl__scratch scratch = hcl__open_scratch(ctx);

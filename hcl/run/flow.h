@@ -95,13 +95,31 @@ static void hcl__plan_vitis(hcl__ctx *ctx, hcl__flow *flow, const char *stem,
                       hcl__setting("VPP_FLAGS", ""));
 }
 
+/* The kernel is built for this very processor, and computers may share a cache. */
+static void hcl__plan_native(hcl__ctx *ctx, hcl__flow *flow) {
+    static const char *const settings[] = {"KERNEL_FLAGS", NULL};
+    char line[4096];
+    FILE *features = fopen("/proc/cpuinfo", "r");
+    flow->key = hcl__hash_settings(0, settings);
+    while (features && fgets(line, sizeof line, features) && *line != '\n')
+        if (!strncmp(line, "flags", 5) || !strncmp(line, "Features", 8))
+            flow->key = hcl__hash_piece(flow->key, line);
+    if (features)
+        fclose(features);
+    flow->host = "build/cpu/host";
+    hcl__add_item(ctx, &flow->make_arguments, "-j2");
+    hcl__add_item(ctx, &flow->make_environment, "CFLAGS=%s", hcl__setting("CFLAGS", "-O0"));
+}
+
 /* Fails if a tool is missing. */
 static hcl__flow hcl__plan_flow(hcl__ctx *ctx, const char *name, hcl__target target,
                                 hcl_mode mode) {
     static const char *const host_settings[] = {"CC", "CFLAGS", "LDFLAGS", NULL};
     hcl__flow flow = {.mode = mode};
     hcl__need_toolchain(ctx, mode, target);
-    if (mode == HCL_SW_EMU && hcl__is_opencl(target.backend))
+    if (mode == HCL_CPU)
+        hcl__plan_native(ctx, &flow);
+    else if (mode == HCL_SW_EMU && hcl__is_opencl(target.backend))
         hcl__plan_opencl_emulation(ctx, &flow);
     else if (mode == HCL_SW_EMU)
         hcl__plan_cpp_emulation(ctx, &flow);
@@ -116,7 +134,7 @@ static hcl__flow hcl__plan_flow(hcl__ctx *ctx, const char *name, hcl__target tar
 /* Fails if the project in `folder` is built, but only the user can take the next step. */
 static void hcl__need_reachable_board(hcl__ctx *ctx, const hcl__flow *flow,
                                       const hcl__platform *platform, const char *folder) {
-    if (flow->mode != HCL_SW_EMU && hcl__host_is_embedded(platform))
+    if (flow->mode > HCL_SW_EMU && hcl__host_is_embedded(platform))
         hcl__fail_with(ctx, HCL_MISSING_TOOL,
                        "the design is built, but its host runs on the Arm processor of %s, which a "
                        "generator cannot reach" HCL__HELP

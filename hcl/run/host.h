@@ -32,6 +32,7 @@ typedef struct {
     char scratch[4096]; /* where a simulator keeps its files; or empty */
     hcl__patience patience;
     double stated_limit; /* by the latest call; or 0 */
+    int threads;         /* that it was started with; 0 leaves that to it */
     int64_t runs;
 } hcl__host;
 

@@ -12,7 +12,7 @@
 #include "publish.h"
 
 typedef struct hcl__runner {
-    const hcl__system *lowered;
+    const hcl__system *lowered, *native; /* for the design's target, and for a processor */
     const hcl__simulation *reference, *simulation;
     hcl__host *hosts[HCL_HW + 1]; /* by mode */
     bool is_measured;             /* against the chip's capacity */
@@ -51,10 +51,24 @@ static const hcl__system *hcl__lowered(hcl_design *design) {
     return runner->lowered;
 }
 
+static const hcl__system *hcl__lowered_natively(hcl_design *design) {
+    hcl__runner *runner = hcl__runner_of(design);
+    if (design->target.backend == HCL__C)
+        return hcl__lowered(design);
+    if (!runner->native) {
+        hcl__system native = hcl__lower_system(&design->ctx, design->algorithm, design->schedule,
+                                               hcl__on_processor(design->target), NULL);
+        runner->native = hcl__copy(&design->ctx, &native, sizeof native);
+    }
+    return runner->native;
+}
+
 /* As hcl__check_capacity does. The design must be lowered. */
 static void hcl__check_parts_fit(hcl_design *design, bool refuse) {
     const hcl__system *system = design->runner->lowered;
     hcl__program all = {0}; /* the kernels of every part share the chip */
+    if (system->is_native)
+        return;
     HCL__EACH(i, system->parts) {
         const hcl__program *program = &system->parts.at[i].program;
         for (int j = 0; !system->parts.at[i].on_host && j < program->tables.count; j++)

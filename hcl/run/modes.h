@@ -10,20 +10,26 @@
 /* In the order of hcl_mode. */
 static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};
 
-static void hcl__check_run_options(hcl__ctx *ctx, const hcl_run_options *options) {
+/* A project for a processor has nothing to emulate, so its sw_emu becomes cpu. */
+static void hcl__check_run_options(hcl_design *design, hcl_run_options *options) {
+    hcl__ctx *ctx = &design->ctx;
     if ((unsigned)options->mode > HCL_HW || options->repeat < 0 || options->threads < 0 ||
-        !(options->timeout >= 0))
+        options->threads > 4096 || !(options->timeout >= 0))
         hcl__fail_with(ctx, HCL_BAD_USAGE,
                        "a field of hcl_run_options is out of range" HCL__HELP
-                       "use one of hcl_mode's names, and numbers that are not negative");
-    if (options->mode == HCL_CPU)
-        hcl__fail_with(ctx, HCL_FAILED,
-                       "the mode 'cpu' is unsupported in this version" HCL__HELP
-                       "use sim, or sw_emu to run compiled code");
-    if (options->threads)
+                       "use one of hcl_mode's names, and numbers that are not negative, with at "
+                       "most 4096 threads");
+    if (design->target.backend == HCL__C && options->mode > HCL_SW_EMU)
+        hcl__fail_with(ctx, HCL_BAD_USAGE,
+                       "the back end 'c' makes no hardware, so it has no mode '%s'" HCL__HELP
+                       "use the mode cpu, or an FPGA's platform and back end",
+                       hcl__mode_names[options->mode]);
+    if (design->target.backend == HCL__C && options->mode == HCL_SW_EMU)
+        options->mode = HCL_CPU;
+    if (options->threads && options->mode != HCL_CPU)
         hcl__notice(ctx, (hcl__site){0}, "the number of threads has no effect in the mode '%s'",
                     hcl__mode_names[options->mode]);
-    if (options->timeout > 0 && options->mode < HCL_SW_EMU)
+    if (options->timeout > 0 && options->mode < HCL_CPU)
         hcl__notice(ctx, (hcl__site){0}, "the timeout has no effect in the mode '%s'",
                     hcl__mode_names[options->mode]);
 }
@@ -37,11 +43,15 @@ static void hcl__prepare_mode(hcl_design *design, hcl_mode mode) {
             runner->reference = hcl__compile_system(ctx, hcl__undivided(ctx, design->algorithm));
         return;
     }
+    if (mode >= HCL_CPU && !runner->hosts[mode])
+        runner->hosts[mode] = HCL__NEW(ctx, hcl__host, 1);
+    if (mode == HCL_CPU) {
+        hcl__lowered_natively(design);
+        return;
+    }
     const hcl__system *lowered = hcl__lowered(design);
     if (mode == HCL_SIM && !runner->simulation)
         runner->simulation = hcl__compile_system(ctx, *lowered);
-    if (mode >= HCL_SW_EMU && !runner->hosts[mode])
-        runner->hosts[mode] = HCL__NEW(ctx, hcl__host, 1);
     if (runner->is_measured)
         return;
     runner->is_measured = true;
@@ -98,7 +108,7 @@ hcl_status hcl_run(hcl_design *design, void *const *arrays, const hcl_run_option
     HCL__ENTER_DESIGN(design);
     hcl_run_options chosen = options ? *options : (hcl_run_options){0};
     chosen.messages = chosen.messages ? chosen.messages : stdout;
-    hcl__check_run_options(ctx, &chosen);
+    hcl__check_run_options(design, &chosen);
     hcl__prepare_mode(design, chosen.mode);
     hcl__scratch scratch = hcl__open_scratch(ctx);
     hcl__check_arrays(design, arrays);

@@ -1,4 +1,4 @@
-/* hcl/run/project.h - runs a design as its emitted project: the modes sw_emu, hw_emu and hw.
+/* hcl/run/project.h - runs a design as its emitted project: the modes cpu, sw_emu, hw_emu and hw.
  *
  * The project's own Makefile builds it and its own main runs it, so these modes test what the user
  * gets. The first call starts that host, and later ones only copy arrays and wake it. */
@@ -39,7 +39,7 @@ static _Noreturn void hcl__fail_as_host_did(const hcl__project_call *call) {
     hcl__relay_assertion(ctx, host->errors.chars);
     const char *how = status > 128 ? hcl__format(ctx, "died of signal %d", status - 128)
                                    : hcl__format(ctx, "failed with status %d", status);
-    bool crashed = call->options->mode == HCL_SW_EMU && status > 128 && status != 128 + SIGKILL;
+    bool crashed = call->options->mode <= HCL_SW_EMU && status > 128 && status != 128 + SIGKILL;
     hcl__fail_with(ctx, status == HCL_MISSING_TOOL ? HCL_MISSING_TOOL : HCL_FAILED,
                    "the host %s in the mode '%s'%s" HCL__HELP "%s%sthe project is in '%s'", how,
                    hcl__make_target(call->options->mode), hcl__log_excerpt(ctx, host->errors.chars),
@@ -50,7 +50,8 @@ static _Noreturn void hcl__fail_as_host_did(const hcl__project_call *call) {
 static _Noreturn void hcl__fail_for_hang(const hcl__project_call *call, double limit) {
     hcl__ctx *ctx = &call->design->ctx;
     hcl_mode mode = call->options->mode;
-    bool cannot_deadlock = mode == HCL_SW_EMU && call->design->target.backend == HCL__VITIS_HLS;
+    bool cannot_deadlock =
+        mode == HCL_CPU || (mode == HCL_SW_EMU && call->design->target.backend == HCL__VITIS_HLS);
     const char *cause = "the likely cause is a deadlock on a FIFO that is too shallow, which the "
                         "mode sim would name, or else a loop that never ends";
     if (cannot_deadlock)
@@ -110,13 +111,18 @@ static void hcl__build_and_start(const hcl__project_call *call) {
     hcl_design *design = call->design;
     hcl__ctx *ctx = &design->ctx;
     hcl__host *host = call->host;
-    const hcl__system *system = design->runner->lowered;
-    hcl__files files = hcl__project_files(ctx, design->name, system, design->target);
-    hcl__flow flow = hcl__plan_flow(ctx, design->name, design->target, call->options->mode);
+    bool is_native = call->options->mode == HCL_CPU;
+    const hcl__system *system = is_native ? hcl__lowered_natively(design) : hcl__lowered(design);
+    hcl__target target = is_native ? hcl__on_processor(design->target) : design->target;
+    hcl__files files = hcl__project_files(ctx, design->name, system, target);
+    hcl__flow flow = hcl__plan_flow(ctx, design->name, target, call->options->mode);
+    host->threads = is_native ? call->options->threads : 0;
+    if (host->threads)
+        hcl__add_item(ctx, &flow.host_environment, "HCL_THREADS=%d", host->threads);
     snprintf(host->project, sizeof host->project, "%s",
              hcl__build_in_cache(ctx, design->name, files, &flow, &host->locks));
-    hcl__need_reachable_board(ctx, &flow, design->target.platform, host->project);
-    host->patience = hcl__default_patience(ctx, system, design->target, flow.mode);
+    hcl__need_reachable_board(ctx, &flow, target.platform, host->project);
+    host->patience = hcl__default_patience(ctx, system, target, flow.mode);
     size_t bytes = system->arguments.count ? 0 : HCL__PAGE;
     HCL__EACH(i, system->arguments)
         bytes += hcl__paged_bytes(system->arguments.at[i]);
@@ -146,7 +152,9 @@ static void hcl__move_arrays(const hcl__project_call *call, hcl__array_move move
 }
 
 static void hcl__call_host(const hcl__project_call *call, double *times, int count) {
-    if (!hcl__is_our_process(&call->host->process)) {
+    bool is_stale = call->options->mode == HCL_CPU && call->host->threads != call->options->threads;
+    if (is_stale || !hcl__is_our_process(&call->host->process)) {
+        hcl__dismiss_host(call->host);
         hcl__release_host(call->host);
         hcl__build_and_start(call);
     }

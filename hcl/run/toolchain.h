@@ -13,7 +13,10 @@ static const char *hcl__setting(const char *name, const char *otherwise) {
 }
 
 static const char *hcl__make_target(hcl_mode mode) {
-    return mode == HCL_SW_EMU ? "sw_emu" : mode == HCL_HW_EMU ? "hw_emu" : "hw";
+    return mode == HCL_CPU      ? "cpu"
+           : mode == HCL_SW_EMU ? "sw_emu"
+           : mode == HCL_HW_EMU ? "hw_emu"
+                                : "hw";
 }
 
 /* `command` may go on with options, as $CXX may. */
@@ -108,11 +111,11 @@ static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
 static void hcl__need_toolchain(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
     const char *basics = "install g++ and make; on Debian, apt install g++ make";
     bool is_intel = target.backend == HCL__INTEL_OPENCL;
-    if (mode != HCL_SW_EMU && is_intel)
+    if (mode > HCL_SW_EMU && is_intel)
         hcl__need_intel_sdk(ctx, mode, target.platform);
-    else if (mode != HCL_SW_EMU)
+    else if (mode > HCL_SW_EMU)
         hcl__need_vitis(ctx, mode, target);
-    else if (!hcl__is_opencl(target.backend))
+    else if (target.backend == HCL__VITIS_HLS)
         hcl__need_program(ctx, mode, hcl__setting("CXX", "g++"), basics);
     hcl__need_program(ctx, mode, hcl__setting("CC", "cc"), basics);
     hcl__need_program(ctx, mode, "make", basics);

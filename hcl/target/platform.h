@@ -80,4 +80,9 @@ typedef struct {
     bool flatten;
 } hcl__target;
 
+static hcl__target hcl__on_processor(hcl__target target) {
+    return (hcl__target){&hcl__platforms[HCL__COUNT_OF(hcl__platforms) - 1], HCL__C,
+                         target.flatten};
+}
+
 #endif

@@ -80,6 +80,9 @@ static void hcl__c_function(hcl__c_file *f, const hcl__function *function, const
                             const char *kernel_attributes) {
     hcl__source *s = &f->source;
     hcl__sym symbol = function->symbol;
+    bool has_own_arrays = kernel_attributes || symbol == f->top ||
+                          (symbol->is_outlined && f->top && symbol->parent == f->top);
+    hcl__c_shares(f, function->body);
     int scope = s->names.claimed.count;
     hcl__text params = {0};
     f->function = function;
@@ -88,7 +91,7 @@ static void hcl__c_function(hcl__c_file *f, const hcl__function *function, const
     HCL__EACH(i, function->params)
         if (function->params.at[i]->kind != HCL__CHANNEL_SYMBOL)
             hcl__write_item(f->ctx, &params, ", ",
-                            hcl__c_parameter(f, function->params.at[i], kernel_attributes != NULL));
+                            hcl__c_parameter(f, function->params.at[i], has_own_arrays));
     if (f->reports_failure && symbol->has_messages)
         hcl__write_item(f->ctx, &params, ", ", "global int *failure");
     hcl__c_describe(f, "The result", symbol->format);
@@ -116,13 +119,18 @@ static void hcl__c_definitions(hcl__c_file *f, const hcl__program *program) {
         const hcl__function *function = &program->functions.at[i];
         hcl__put(f->ctx, &f->functions, function->symbol, function);
         if (function != hcl__top(program) && !function->symbol->is_kernel)
-            hcl__c_function(f, function, hcl__c_declare(f, function->symbol, "_module"), NULL);
+            hcl__c_function(
+                f, function,
+                hcl__c_declare(f, function->symbol,
+                               function->symbol->is_outlined && f->top ? "_task" : "_module"),
+                NULL);
     }
 }
 
 /* Adds `static void ID(void *const *ports)` to a C99 file, and returns ID. It takes the address of
  * each port, even of one that is a value. A failed assertion calls assertion_failed(message), which
- * the including file defines, and which must not return. Arrays are on the stack. */
+ * the including file defines, and which must not return. Without a team, arrays are on the stack
+ * and parallel loops are plain ones. */
 static const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *program,
                                        const char *name) {
     hcl__ctx *ctx = f->ctx;
@@ -131,17 +139,13 @@ static const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *progr
     program = &scalars;
     const hcl__function *top = hcl__top(program);
     const char *typed = hcl__claim_name(&s->names, name, "_stages");
-    const char *identifier = hcl__claim_name(&s->names, name, "_on_host");
+    const char *identifier = hcl__claim_name(&s->names, name, f->has_team ? "_entry" : "_on_host");
+    f->top = top->symbol;
     hcl__c_definitions(f, program);
     hcl__c_function(f, top, typed, NULL);
     hcl__text arguments = {0};
-    HCL__EACH(i, top->params) {
-        hcl__sym param = top->params.at[i];
-        const char *cast = param->kind == HCL__VALUE_SYMBOL
-                               ? hcl__format(ctx, "*(const %s *)", hcl__c_type(f, param->type))
-                               : "";
-        hcl__write_item(ctx, &arguments, ", ", hcl__format(ctx, "%sports[%d]", cast, i));
-    }
+    HCL__EACH(i, top->params)
+        hcl__write_item(ctx, &arguments, ", ", hcl__c_unpacked(f, top->params.at[i], "ports", i));
     hcl__source_line(s, "static void %s(void *const *ports%s) {", identifier,
                      hcl__unused_mark(top->params.count));
     s->depth++;

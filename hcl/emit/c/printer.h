@@ -47,11 +47,17 @@ typedef struct {
     hcl__map pieces;   /* their identifiers */
     bool has_floats, has_doubles, has_channels;
 
+    bool has_team;        /* it stands behind templates/cpu/threads.h */
+    int large_arrays;     /* on the heap, so far */
+    size_t stacked_bytes; /* likewise, of those on the stack */
+    hcl__map shares;      /* parallel loop -> the symbol of its hcl_task */
+
     /* Of the program that is being printed. */
     hcl__roles roles;
     hcl__map functions; /* function symbol -> hcl__function */
     hcl__map spaces;    /* tensor parameter or table -> its OpenCL address space, unless private */
     hcl__map registers; /* the arrays that are built of them */
+    hcl__sym top;       /* in C99 */
     const hcl__function *function;
     hcl__type entry_type;  /* of the table that is being printed */
     const char *announced; /* the last stage that a comment has named */

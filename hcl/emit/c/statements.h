@@ -6,6 +6,7 @@
 #include "../remarks.h"
 #include "attributes.h"
 #include "messages.h"
+#include "team.h"
 
 /* ---- Declarations ---- */
 
@@ -133,10 +134,19 @@ static const char *hcl__c_for_head(hcl__source *s, hcl__ir loop) {
                        step);
 }
 
+static bool hcl__c_special_statement(hcl__source *s, hcl__ir node) {
+    hcl__c_file *f = (hcl__c_file *)s;
+    if (!hcl__c_is_shared_loop(f, node))
+        return node->op == HCL__ALLOC && hcl__c_large_array(f, node->symbol);
+    hcl__c_shared_loop(f, node);
+    return true;
+}
+
 static const hcl__dialect hcl__c_layout = {.condition = hcl__c_condition,
                                            .for_head = hcl__c_for_head,
                                            .before_loop = hcl__c_before_loop,
                                            .variable = hcl__c_variable,
-                                           .simple_statement = hcl__c_simple_statement};
+                                           .simple_statement = hcl__c_simple_statement,
+                                           .special_statement = hcl__c_special_statement};
 
 #endif

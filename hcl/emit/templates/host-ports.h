@@ -26,7 +26,7 @@ enum place {
     ON_BOARD,
     AS_INTEGER, /* passed by value, in 4 or 8 bytes */
     AS_REAL,
-    IN_PLACE /* the array itself, for the host's stages */
+    IN_PLACE /* the array itself, for code on the host's processor */
 };
 
 /* What ports are given: an array, one bank of it, or memory that only kernels use. */

@@ -125,11 +125,8 @@ static inline _Noreturn void assertion_failed(const char *message) {
 
 static const char *compute(void *session) {
     struct session *s = session;
-    for (int i = 0; i < s->step->buffers.count; i++) {
-        int number = s->step->buffers.at[i];
-        const struct buffer *buffer = &s->design->buffers[number];
-        s->ports[i] = buffer->place == IN_PLACE ? s->arrays[buffer->array] : s->memory[number];
-    }
+    for (int i = 0; i < s->step->buffers.count; i++)
+        s->ports[i] = s->memory[s->step->buffers.at[i]];
     if (setjmp(way_out))
         return failed_assertion;
     s->step->stages(s->ports);
@@ -216,6 +213,9 @@ static int take_arguments(struct session *s, void *const *given) {
             memcpy(s->arrays[i], given[i], design->arrays[i].bytes);
         }
     }
+    for (int i = 0; i < design->buffer_count; i++)
+        if (design->buffers[i].place == IN_PLACE)
+            s->memory[i] = s->arrays[design->buffers[i].array];
     return SUCCESS;
 }
 
