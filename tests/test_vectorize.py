@@ -132,7 +132,10 @@ case(
         lanes(4, stage="S"),
         "X[i]",
     ),
-    lambda X: [X[x] if x in (0, 1, 2, 3, 20) else X[x % 4] + X[x % 4 + 5 : x + 2 : 4].sum() for x in range(21)],
+    lambda X: [
+        X[x] if x in (0, 1, 2, 3, 20) else X[x % 4] + X[x % 4 + 5 : x + 2 : 4].sum()
+        for x in range(21)
+    ],
     *("ramp<4>", "!for lane"),
 )
 case(
@@ -145,7 +148,10 @@ case(
 
 # ---- Reductions ----
 
-for name, (call, function) in {"sum": ("sum", lambda X: X.sum((1, 2))), "least": ("reduce_min", lambda X: X.min((1, 2))),}.items():
+for name, (call, function) in {
+    "sum": ("sum", lambda X: X.sum((1, 2))),
+    "least": ("reduce_min", lambda X: X.min((1, 2))),
+}.items():
     compute(
         f"{name}_in_lanes",
         *("INPUT(X, 2, 3, 21)", "(y, 2)", f"{call}((r, 3), (x, 21), X[y][r][x])", lanes(4)),
@@ -160,7 +166,11 @@ compute(
 
 # ---- With other requests ----
 
-PRODUCT = ("INPUT(A, 6, 20); INPUT(B, 20, 19)", "(y, 6), (x, 19)", "sum((k, 20), A[y][k] * B[k][x])")
+PRODUCT = (
+    "INPUT(A, 6, 20); INPUT(B, 20, 19)",
+    "(y, 6), (x, 19)",
+    "sum((k, 20), A[y][k] * B[k][x])",
+)
 TILE = 'hcl_split(Y, "y", 2); hcl_reorder(Y, "yo", "x", "k", "yi"); hcl_unroll(Y, "yi");'
 for name, (schedule, *patterns) in {
     "product": (lanes(8), r"for k in \[0, 20\):\n.*broadcast<8>\(A\[.*B\[ramp<8>"),
@@ -206,7 +216,13 @@ for k in [2, 3, 4]:
     )
     compute(
         f"last_of_every_{k}",
-        *(f"INPUT(X, {15 * k + 1})", "(x, 16)", f"X[{k} * x]", lanes(8), at_period(k, lambda X, k: X[::k])),
+        *(
+            f"INPUT(X, {15 * k + 1})",
+            "(x, 16)",
+            f"X[{k} * x]",
+            lanes(8),
+            at_period(k, lambda X, k: X[::k]),
+        ),
         *("shuffle", *DENSE),
     )
     compute(
@@ -228,6 +244,11 @@ case(
     + lanes(8),
     lambda X: np.stack([near := (X[:16] + 16) % 32 - 16, (near + X[1:]) >> 1], 1).ravel(),
     *(r"let near\w*: \w+x4", r"!\?", *DENSE),
+)
+compute(
+    "clamped_upsampling",
+    *("INPUT(X, 24)", "(x, 48)", "X[clamp(x / 2 + 2 * (x % 2) - 1, 0, 23)]", lanes(8)),
+    *(lambda X: X[(np.arange(48) // 2 + np.resize([-1, 1], 48)).clip(0, 23)], *NO_MASKS, *DENSE),
 )
 compute(
     "thirds_of_eight_lanes",

@@ -28,6 +28,30 @@ static double hcl__middle_of(hcl__range range) {
     return ((double)hcl__int_saturated(range.lo) + (double)hcl__int_saturated(range.hi)) / 2;
 }
 
+/* A multiple of the slack in which the counter is not divided: n * (a / n) is a - a % n. */
+static hcl__affine hcl__without_division(hcl__ctx *ctx, hcl__affine slack, hcl__sym counter) {
+    HCL__EACH(i, slack.terms) {
+        hcl__ir atom = slack.terms.at[i].atom;
+        int64_t by, scale = slack.terms.at[i].scale;
+        if ((atom->op != HCL__DIV && atom->op != HCL__SHR) || !hcl__mentions(atom, counter) ||
+            !hcl__const_value(atom->kids[1], &by) || by < 1 ||
+            by > (atom->op == HCL__DIV ? 256 : 8))
+            continue;
+        by = atom->op == HCL__DIV ? by : (int64_t)1 << by;
+        hcl__affine multiple = {0};
+        hcl__add_scaled(ctx, &multiple, hcl__affine_expr(ctx, slack), by);
+        hcl__add_scaled(ctx, &multiple, atom, -scale * by);
+        hcl__add_scaled(ctx, &multiple, atom->kids[0], scale);
+        hcl__add_scaled(ctx, &multiple,
+                        atom->op == HCL__DIV
+                            ? hcl__binary_const(ctx, HCL__MOD, atom->kids[0], by)
+                            : hcl__binary_const(ctx, HCL__AND, atom->kids[0], by - 1),
+                        -scale);
+        return multiple;
+    }
+    return slack;
+}
+
 /* Keeps the steady state to where `sign * slack >= margin` throughout an iteration. */
 static void hcl__confine(hcl__ctx *ctx, hcl__steady_state *s, hcl__affine slack, int sign,
                          int margin) {
@@ -77,6 +101,7 @@ static hcl__ir hcl__steady_form(hcl__ctx *ctx, hcl__ir node, const hcl__facts *f
     hcl__affine slack;
     if (!s->in_lanes || !hcl__slack_of(ctx, facts, node, &slack))
         return node;
+    slack = hcl__without_division(ctx, slack, s->loop->symbol);
     bool is_hoisted = is_clamp && s->is_outer; /* a clamp of outer counters alone costs nothing */
     HCL__EACH(i, slack.terms)
         is_hoisted &= slack.terms.at[i].atom->symbol == s->loop->symbol ||

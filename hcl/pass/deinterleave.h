@@ -183,18 +183,28 @@ static hcl__ir hcl__split_periods(hcl__ctx *ctx, hcl__ir node, void *split) {
 
 /* ---- Loads ---- */
 
-/* Widens the elements read to whole periods of a stride, if the tensor has them: the loads of the
- * other channels of a pixel are then the same. */
-static void hcl__round_to_periods(hcl__lane_offsets *spread, hcl__sym tensor) {
+/* Takes in the `count` elements from `least` on, if they hold those read and lie in the tensor. */
+static bool hcl__read_also(hcl__lane_offsets *spread, hcl__sym tensor, int64_t least,
+                           int64_t count) {
+    int64_t most = least + count - 1;
+    hcl__range base = spread->base->range;
+    if (most < spread->most ||
+        (least < spread->least && hcl__int_less(base.lo, hcl__int_of(-least))) ||
+        (most > spread->most && hcl__int_less(hcl__int_of(tensor->dims[0] - 1 - most), base.hi)))
+        return false;
+    spread->least = least;
+    spread->most = most;
+    return true;
+}
+
+/* Prefers whole periods of a stride, so that the loads of a pixel's other channels are the same. */
+static void hcl__round_to_vectors(hcl__lane_offsets *spread, hcl__sym tensor) {
     int lanes = spread->offsets.count;
     int64_t stride = hcl__max64((spread->most - spread->least) / (lanes - 1), 1);
-    int64_t least = hcl__floor_div(spread->least, stride) * stride,
-            most = least + stride * lanes - 1;
-    if (most >= spread->most &&
-        hcl__range_within(spread->base->range, hcl__range_of(-least, tensor->dims[0] - 1 - most))) {
-        spread->least = least;
-        spread->most = most;
-    }
+    if (!hcl__read_also(spread, tensor, hcl__floor_div(spread->least, stride) * stride,
+                        stride * lanes) &&
+        spread->most - spread->least < lanes)
+        hcl__read_also(spread, tensor, spread->most - lanes + 1, lanes);
 }
 
 /* The last vector ends with the last element, and so may overlap the one before. */
@@ -204,7 +214,7 @@ static hcl__ir hcl__load_densely(hcl__ctx *ctx, hcl__ir load) {
     if (!hcl__add_offsets(ctx, &spread, load->kids[0]) ||
         spread.most - spread.least >= (int64_t)lanes * 2 * HCL__MAX_PERIOD)
         return load;
-    hcl__round_to_periods(&spread, load->symbol);
+    hcl__round_to_vectors(&spread, load->symbol);
     int span = (int)(spread.most - spread.least + 1), width = span < lanes ? span : lanes;
     hcl__nodes sources = {0};
     for (int at = 0; at < span; at += width) {
