@@ -16,10 +16,11 @@ import vendor
 GOLDEN = support.ROOT / "tests" / "golden"
 TEMPLATES = support.ROOT / "hcl" / "emit" / "templates"
 SCALE = "tests/golden/scale.c"
+DIVIDED = "tests/golden/divided.c"
 KERNELS = {
     "edges": "generators/edges.c H=8 W=10",
     "edges-flat": "generators/edges.c H=8 W=10 --flatten",
-    "digits": "generators/digits.c TESTS=2 SAMPLES=20 --schedule none",
+    "digits": "generators/digits.c TESTS=2 SAMPLES=20",
     "gemm-q16": "generators/gemm.c M=2 N=3 K=4 --scheme q16 --schedule none",
     "tiles": "tests/golden/tiles.c",
 }
@@ -33,9 +34,9 @@ def compare(name, text):
     assert text == path.read_text(), f"if this change to {name} is meant, run tools/refresh-golden"
 
 
-def emitted(folder, *args):
+def emitted(folder, *args, source=SCALE):
     """The project's files, but for its manifest, which holds only their hashes."""
-    project = support.generator_file(SCALE).emit(folder, *args)
+    project = support.generator_file(source).emit(folder, *args)
     return {path.name: path.read_text() for path in sorted(project.glob("[!.]*"))}
 
 
@@ -59,6 +60,18 @@ def test_another_platform(platform, tmp_path):
         lines += difflib.unified_diff(old, new, f"u280/{name}", f"{platform}/{name}", n=0)
     compare(f"scale-{platform}.diff", "".join(lines))
     support.generator_file(SCALE).check("sw_emu", "--platform", platform)
+
+
+@pytest.mark.parametrize("platform", vendor.PLATFORMS)
+def test_a_divided_design(platform, tmp_path):
+    """What placement writes is the same everywhere, but for the banks."""
+    args = ["--platform", platform] + ([] if platform == "u280" else ["HBM=0"])
+    files = emitted(tmp_path, *args, source=DIVIDED)
+    compare(f"divided/link-{platform}.cfg", files["link.cfg"])
+    if platform == "u280":
+        for name in ["kernel.cpp", "emulation.cpp", "host.c", "host-stages.h"]:
+            compare(f"divided/{name}", files[name])
+        support.generator_file(DIVIDED).check("sw_emu")
 
 
 @pytest.mark.parametrize("name", KERNELS)

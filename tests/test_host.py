@@ -205,7 +205,7 @@ def noop(project, tmp_path):
     """Runs the XRT host on the real library, with a binary made for a kernel's signature."""
 
     def run(kernel, params, board=0, **env):
-        (tmp_path / "made.xclbin").write_bytes(vendor.made_up_xclbin(kernel, params))
+        (tmp_path / "made.xclbin").write_bytes(vendor.made_up_xclbin({kernel: params}))
         env = {"XILINX_XRT": root, "XCL_EMULATION_MODE": "noop", **env}
         env["ASAN_OPTIONS"] = "detect_leaks=0"  # XRT's own
         words = ["--binary", tmp_path / "made.xclbin", "--board", board, "--repeat", 2]

@@ -54,6 +54,12 @@ static int twice(int a) {
     return 2 * a;
 }
 
+extern "C" void source(hls::stream<ap_int<16>> &beats) {
+#pragma HLS interface axis port=beats
+#pragma HLS interface ap_ctrl_hs port=return
+    beats.write(1);
+}
+
 extern "C" void top(const int in[8][8], int n,
         int out[8][8]) {
 #pragma HLS interface m_axi port=in offset=slave bundle=gmem0 depth=64
@@ -110,7 +116,14 @@ MISTAKES = [
     ("interface s_axilite port=n bundle=control", "inline off", "'n' needs the interface"),
     ("interface s_axilite port=return bundle=control", "inline off", "port=return"),
     ("    rows:", "#pragma HLS array_partition variable=in complete\nrows:", "to the port"),
-    ('extern "C" ', "", "one top function"),
+    ('extern "C" void top', "void top", "ignored outside the top function"),
+    ("gmem1 depth=64", "gmem1 depth=64 max_write_burst_length=512", "power of two up to 256"),
+    ("gmem1 depth=64", "gmem1 depth=64 max_widen_bitwidth=96", "power of two up to 1024"),
+    ("interface axis port=beats", "inline off", "'beats' needs the interface axis"),
+    ("stream<ap_int<16>> &beats", "stream<ap_int<11>> &beats", "whole bytes"),
+    ("beats.write(1);", "beats.write(beats.read());", "either read or written"),
+    ("beats.write(1);", "", "either read or written"),
+    ("load(in, fifo, y);", "source(fifo);", "only the host"),
     ("load_x: ", "", "needs a label"),
     ("keep_b: ", "keep_a: ", "needs a label"),
     ("#pragma HLS pipeline off\n", "", "unasked"),
@@ -168,3 +181,7 @@ def test_the_command_names_file_and_line(tmp_path):
     done = support.execute(*command, cwd=tmp_path)
     assert done.returncode == 1
     assert done.stdout == "k.cpp:11: #pragma HLS pipeline II=one: bad value in 'II=one'\n"
+
+
+def test_a_file_needs_a_kernel():
+    assert "one top function" in support.lint_kernel("static void f() {\n}\n")[0]

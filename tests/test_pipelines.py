@@ -287,9 +287,8 @@ def test_a_fifo_moves_one_word_a_cycle():
 
 
 def with_every_interval_one(name):
-    """The generator, wholly on the device, with .ii = 1 stated for each of its pipelines."""
+    """The generator, with .ii = 1 stated for each of its pipelines."""
     source = (support.ROOT / "generators" / name).read_text()
-    source = re.sub(r" *hcl_to\(.*\n", "", source)
     source = re.sub(r'(hcl_pipeline\(\w+, "\w+")\)', r"\1, .ii = 1)", source)
     return support.Generator(source, name)
 

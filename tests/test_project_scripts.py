@@ -30,10 +30,10 @@ def vpp(target, board, *words):
 
 def vitis_calls(platform, target, *packaging):
     board, _, mhz = BOARDS[platform]
-    at = f"build/{target}"
+    at, xo = f"build/{target}", f"build/{target}/scale_kernel.xo"
     steps = [
-        f"-c -k scale_kernel --hls.clock {mhz}000000:scale_kernel -o {at}/kernel.xo kernel.cpp",
-        f"-l --config link.cfg -o {at}/kernel.link.xclbin {at}/kernel.xo",
+        f"-c -k scale_kernel --hls.clock {mhz}000000:scale_kernel -o {xo} kernel.cpp",
+        f"-l --config link.cfg -o {at}/kernel.link.xclbin {xo}",
     ]
     package = ["-p", "--package.out_dir", f"{at}/package", *packaging]
     package += ["-o", f"{at}/scale.xclbin", f"{at}/kernel.link.xclbin"]
@@ -96,10 +96,30 @@ def test_f1_takes_its_platform_from_aws_and_asks_for_an_image(emit, tmp_path):
     assert (project / "build/hw/scale.awsxclbin").exists()
 
 
+def test_several_kernels_are_compiled_apart_and_linked_into_one_binary(tmp_path):
+    project = support.generator_file("tests/golden/divided.c").emit(tmp_path / "project")
+    tools, board = vendor.Tools(tmp_path), BOARDS["u280"][0]
+    vendor.must_make(project, "build/hw/divided.xclbin", env=tools.env)
+    kernels = ["divided_load_A_kernel", "divided_kernel", "divided_kernel2"]
+    steps = [f"-c -k {k} --hls.clock 300000000:{k} -o build/hw/{k}.xo kernel.cpp" for k in kernels]
+    objects = " ".join(f"build/hw/{k}.xo" for k in kernels)
+    steps.append(f"-l --config link.cfg -o build/hw/kernel.link.xclbin {objects}")
+    assert tools.take_calls()[:-1] == [vpp("hw", board, *step.split()) for step in steps]
+
+
+def test_hls_takes_the_first_region_or_the_kernel_that_is_named(tmp_path):
+    project = support.generator_file("tests/golden/divided.c").emit(tmp_path / "project")
+    env = vendor.Tools(tmp_path, actions={"vitis-run": 'echo "$HLS_KERNEL"'}).env
+    assert vendor.must_make(project, "-s", "synth", env=env).stdout == "divided_kernel\n"
+    named = vendor.must_make(project, "-s", "synth", "KERNEL=divided_kernel2", env=env).stdout
+    assert named == "divided_kernel2\n"
+    assert "set_top|divided_kernel2\n" in run_tcl(project, HLS_KERNEL="divided_kernel2").stdout
+
+
 def test_the_platform_and_more_options_can_be_given(emit, tmp_path):
     tools = vendor.Tools(tmp_path)
     env = {**tools.env, "VITIS_PLATFORM": AWKWARD, "VPP_FLAGS": "-g"}
-    vendor.must_make(emit(), "build/hw/kernel.xo", env=env)
+    vendor.must_make(emit(), "build/hw/scale_kernel.xo", env=env)
     assert tools.take_calls()[0][:13] == vpp("hw", AWKWARD, "-g", "-c")
 
 
@@ -159,7 +179,8 @@ def test_the_tcl_script_sets_up_the_platform(emit, platform):
         "open_project|-reset|synth",
         "set_top|scale_kernel",
         "add_files|../../kernel.cpp|-cflags|-std=c++14 -ffp-contract=off",
-        "add_files|-tb|../../host.c|-cflags|-std=c11",
+        "add_files|-tb|../../emulation.cpp|-cflags|-std=c++14",
+        "add_files|-tb|../../host.c|-cflags|-std=c11 -ffp-contract=off",
         "add_files|-tb|../../main.c|-cflags|-std=c11",
         "open_solution|-reset|solution|-flow_target|vitis",
         f"set_part|{part}",
@@ -177,19 +198,19 @@ def test_the_tcl_script_takes_each_step(emit):
         "export": ["csynth_design", "export_design|-format|xo"],
     }.items():
         done = run_tcl(project, HLS_STEP=step, HLS_ARGS="--in A=a.npy")
-        assert done.stdout.splitlines()[8:] == commands, done.stderr
+        assert done.stdout.splitlines()[9:] == commands, done.stderr
     done = run_tcl(project, HLS_STEP="route")
     assert done.returncode != 0 and "must be csim, synth, cosim or export" in done.stderr
 
 
 def test_the_test_bench_builds_with_the_scripts_flags_alone(emit, tmp_path):
-    """C simulation compiles the same three files, away from their folder and with no Makefile."""
+    """C simulation compiles the same files, away from their folder and with no Makefile."""
     project = emit()
     clang = support.need_tool("clang")
     support.succeed(
         clang, "-std=c11", *vendor.STRICT.split(), "-c", *project.glob("*.c"), cwd=tmp_path
     )
-    objects = [project / "kernel.cpp", "host.o", "main.o"]
+    objects = [*project.glob("*.cpp"), "host.o", "main.o"]
     support.succeed(
         "g++", "-std=c++14", f"-I{support.ap_include()}", *objects, "-pthread", cwd=tmp_path
     )

@@ -11,9 +11,7 @@ from kernels import code_of, functions_of, pragmas_of, pragmas_of_loop
 
 
 def generator(name):
-    """Without the lines that place tensors, so that all of it is in the kernel."""
-    source = (support.ROOT / "generators" / f"{name}.c").read_text()
-    return support.Generator(re.sub(r".*hcl_to\(.*", "", source), f"{name}.c")
+    return support.generator_file(f"generators/{name}.c")
 
 
 def arrays_of(kernel):

@@ -63,12 +63,43 @@ def run_host(program, inputs, outputs, *args, env=None):
         return done, {name: np.load(f"{scratch}/out{i}.npy") for i, name in enumerate(outputs)}
 
 
-def kernel_signature(project):
-    """The top function's name, and each parameter's name, type and whether it is an array."""
+def kernel_signatures(project):
+    """Of each kernel, each parameter's name, its type and whether it is an array."""
     text = (project / "kernel.cpp").read_text()
-    name, params = re.search(r'extern "C"\s*void (\w+)\((.*?)\)\s*{', text, re.DOTALL).groups()
-    found = re.findall(r"(?:const\s+)?([\w<>]+)\s+(\w+)((?:\[\d+\])*)", params)
-    return name, [(param, kind, bool(dims)) for kind, param, dims in found]
+    parameter = r"(?:const\s+)?([\w<>:]+)\s+&?(\w+)((?:\[\d+\])*)"
+    return {
+        name: [(param, kind, bool(dims)) for kind, param, dims in re.findall(parameter, params)]
+        for name, params in re.findall(r'extern "C"\s*void (\w+)\((.*?)\)\s*{', text, re.DOTALL)
+    }
+
+
+def kernel_signature(project):
+    """The name and the parameters of the one kernel."""
+    [signature] = kernel_signatures(project).items()
+    return signature
+
+
+def is_stream(kind):
+    return kind.startswith("hls::stream")
+
+
+def wiring(project):
+    """From link.cfg: the bank of each (kernel, port), and each stream's two, the writer's first."""
+    text, lines = (project / "kernel.cpp").read_text(), (project / "link.cfg").read_text()
+    instances = re.findall(r"^nk=(\w+):1:?(\w*)$", lines, re.MULTILINE)
+    kernels = {instance or f"{kernel}_1": kernel for kernel, instance in instances}
+    assert list(kernels.values()) == list(kernel_signatures(project))
+    ports = {
+        (kernel, bundle): port
+        for kernel, body in re.findall(r'^extern "C" void (\w+)(.*?)^}', text, re.M | re.S)
+        for port, bundle in re.findall(r"interface m_axi port=(\w+) .*bundle=(\w+)", body)
+    }
+    banks = {
+        (kernels[instance], ports[kernels[instance], bundle]): bank
+        for instance, bundle, bank in re.findall(r"^sp=(\w+)\.m_axi_(\w+):(.*)$", lines, re.M)
+    }
+    ends = re.findall(r"^stream_connect=(\w+)\.(\w+):(\w+)\.(\w+)(?::\d+)?$", lines, re.M)
+    return banks, [((kernels[a], out), (kernels[b], into)) for a, out, b, into in ends]
 
 
 # ---- XRT ----
@@ -91,59 +122,84 @@ def xrt_root(folder, library=None):
     return folder
 
 
+def kernel_list(project):
+    """The macro that tells xrt_double.cpp of the kernels."""
+    banks, streams = wiring(project)
+    wires = {port: sorted(set(banks.values())).index(bank) for port, bank in banks.items()}
+    wires |= {port: number for number, ends in enumerate(streams) for port in ends}
+    rows = []
+    for kernel, params in kernel_signatures(project).items():
+        assert all((kernel, name) in wires for name, kind, _ in params if is_stream(kind))
+        lists = [
+            [str(wires.get((kernel, name), 0)) for name, _, _ in params],
+            [f'"{a}"' for (a, _), (b, _) in streams if b == kernel],
+            [f'"{b}"' for (a, _), (b, _) in streams if a == kernel],
+        ]
+        braced = ", ".join("{" + ", ".join(items) + "}" for items in lists)
+        rows.append(f"KERNEL({kernel}, {len(params)}, {braced})")
+    return f"#define KERNELS {' '.join(rows)}\n"
+
+
 def xrt_double(project):
-    """A folder with a library that takes XRT's place, and runs the project's kernel."""
+    """A folder with a library that takes XRT's place, and runs the project's kernels."""
     need_xrt()
     source = support.ROOT / "tests" / "xrt_double.cpp"
-    kernel = project / "kernel.cpp"
+    kernel, kernels = project / "kernel.cpp", kernel_list(project)
 
     def build(path):
         path.mkdir(exist_ok=True)
+        (path / "kernels.h").write_text(kernels)
         support.succeed(
             *[support.need_tool("g++"), "-std=c++17", "-shared", "-fPIC", "-ffp-contract=off"],
             *["-isystem", support.ap_include(), "-isystem", XRT_HEADERS],
-            *[f"-DKERNEL={kernel_signature(project)[0]}", "-include", kernel, source],
+            *["-include", kernel, "-include", path / "kernels.h", source],
             *["-Wl,-soname,libxrt_coreutil.so.2", "-o", path / "libxrt_coreutil.so.2"],
         )
         (path / "libxrt_coreutil.so").symlink_to("libxrt_coreutil.so.2")
 
-    return support.cached(support.digest(source.read_text(), kernel.read_text()), "lib", build)
+    key = support.digest(source.read_text(), kernel.read_text(), kernels)
+    return support.cached(key, "lib", build)
 
 
-def xclbin_metadata(kernel, params):
+def kernel_metadata(kernel, params, base):
     args = ""
     for i, (name, kind, is_array) in enumerate(params):
         size = 8 if is_array or kind in ("double", "int64_t", "uint64_t") else 4
+        port, qualifier = ("MEMORY", 1) if is_array else ("CONTROL", 0)
+        if is_stream(kind):
+            port, qualifier, kind = "STREAM", 4, "stream&amp;"
         args += (
-            f'<arg name="{name}" id="{i}" port="{"MEMORY" if is_array else "CONTROL"}" '
+            f'<arg name="{name}" id="{i}" port="{port}" '
             f'size="{size:#x}" offset="{16 + 16 * i:#x}" hostOffset="0x0" hostSize="{size:#x}" '
-            f'type="{"void*" if is_array else kind}" addressQualifier="{int(is_array)}"/>'
+            f'type="{"void*" if is_array else kind}" addressQualifier="{qualifier}"/>'
         )
     ports = "".join(
         f'<port name="{name}" mode="{mode}" range="0x1000" dataWidth="32" '
-        'portType="addressable" base="0x0"/>'
-        for name, mode in [("MEMORY", "master"), ("CONTROL", "slave")]
+        f'portType="{"stream" if name == "STREAM" else "addressable"}" base="0x0"/>'
+        for name, mode in [("MEMORY", "master"), ("CONTROL", "slave"), ("STREAM", "read_only")]
     )
-    instance = f'<instance name="{kernel}_1"><addrRemap base="0x10000" port="CONTROL"/></instance>'
-    return (
-        f'<project><platform><device><core><kernel name="{kernel}">{ports}{args}{instance}'
-        "</kernel></core></device></platform></project>"
-    ).encode()
+    instance = (
+        f'<instance name="{kernel}_1"><addrRemap base="{base:#x}" port="CONTROL"/></instance>'
+    )
+    return f'<kernel name="{kernel}">{ports}{args}{instance}</kernel>'
 
 
-def made_up_xclbin(kernel, params):
-    """A binary that describes the kernel but holds no logic, in the layout of XRT's xclbin.h."""
-    buffers = [i for i, (_, _, is_array) in enumerate(params) if is_array]
+def made_up_xclbin(kernels):
+    """A binary that describes the kernels but holds no logic, in the layout of XRT's xclbin.h."""
     metadata, memories, connectivity, layout = 2, 6, 7, 8
     ddr4, ip_kernel = 1, 1
+    units, wires, described = b"", [], ""
+    for number, (kernel, params) in enumerate(kernels.items()):
+        base = 0x10000 * (number + 1)
+        units += struct.pack("<IIQ64s", ip_kernel, 0, base, f"{kernel}:{kernel}_1".encode())
+        wires += [struct.pack("<3i", i, number, 0) for i, param in enumerate(params) if param[2]]
+        described += kernel_metadata(kernel, params, base)
+    described = f"<project><platform><device><core>{described}</core></device></platform></project>"
     sections = {
         memories: struct.pack("<i4xBB6xQQ16s", 1, ddr4, 1, 1 << 20, 0, b"bank0"),
-        layout: struct.pack(
-            "<i4xIIQ64s", 1, ip_kernel, 0, 0x10000, f"{kernel}:{kernel}_1".encode()
-        ),
-        connectivity: struct.pack("<i", len(buffers))
-        + b"".join(struct.pack("<3i", i, 0, 0) for i in buffers),
-        metadata: xclbin_metadata(kernel, params),
+        layout: struct.pack("<i4x", len(kernels)) + units,
+        connectivity: struct.pack("<i", len(wires)) + b"".join(wires),
+        metadata: described.encode(),
     }
     start = 456 + 40 * len(sections)
     table, body = b"", b""

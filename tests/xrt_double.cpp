@@ -1,12 +1,16 @@
-// Stands in for XRT's library, and runs the kernel that it is compiled with: -DKERNEL=name -include
-// kernel.cpp. It decodes arguments by the kernel's own signature, and keeps the device's memory
-// apart from the host's, so that a wrong type or a missing transfer gives a wrong result.
+// Stands in for XRT's library, and runs the kernels that it is compiled with: -include kernel.cpp,
+// and a header whose macro KERNELS lists them with the wiring of link.cfg. It decodes arguments by
+// each kernel's own signature, and keeps the device's memory apart from the host's, so that a wrong
+// type or a missing transfer gives a wrong result.
 //
 // It logs each call to stderr. The function that XRT_DOUBLE_FAILS names fails.
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
+#include <map>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -17,26 +21,85 @@
 namespace {
 
 struct Buffer {
-    std::vector<char> host, device;
-    unsigned bank;
-    char *pages = host.data(); // or else the user's
+    std::vector<char> own, device;
+    char *host;
+    int bank;
 };
 
-template <class... Params> std::tuple<Params...> parameters_of(void (*)(Params...));
-decltype(parameters_of(KERNEL)) arguments;
+struct Kernel {
+    std::vector<int> wires;              // of each parameter: its bank, or its stream's number
+    std::vector<std::string> from, into; // the kernels that feed its streams, and that drain them
+    std::function<int(int, va_list)> set;
+    std::function<void()> call;
+    int started = 0, ran = 0;
+};
 
-// Arguments of one type are in one bank, since two of them may share a buffer.
-template <class T> unsigned bank_of(T) {
-    return sizeof(std::remove_all_extents_t<std::remove_pointer_t<T>>);
+// One parameter's value.
+template <class T> struct Argument {
+    T value{};
+    T get(int) {
+        return value;
+    }
+    int decode(va_list values, int bank) {
+        if constexpr (std::is_pointer_v<T>) {
+            auto *buffer = static_cast<Buffer *>(va_arg(values, xrtBufferHandle));
+            value = reinterpret_cast<T>(buffer->device.data());
+            return buffer->bank == bank ? 0 : -1;
+        } else if constexpr (std::is_floating_point_v<T>) {
+            value = T(va_arg(values, double));
+        } else if constexpr (sizeof(T) == 4) {
+            value = T(va_arg(values, uint32_t));
+        } else {
+            static_assert(sizeof(T) == 8, "XRT passes no other scalar");
+            value = T(va_arg(values, uint64_t));
+        }
+        return 0;
+    }
+};
+
+template <class Stream> std::map<int, Stream> streams;
+
+// A stream, which no host can set.
+template <class Stream> struct Argument<Stream &> {
+    Stream &get(int number) {
+        return streams<Stream>[number];
+    }
+    int decode(va_list, int) {
+        return -1;
+    }
+};
+
+template <auto function, class... Params, size_t... places>
+Kernel bind(Kernel kernel, void (*)(Params...), std::index_sequence<places...>) {
+    static std::tuple<Argument<Params>...> arguments;
+    kernel.set = [wires = kernel.wires](int index, va_list values) {
+        int status = -1;
+        ((status =
+              index == places ? std::get<places>(arguments).decode(values, wires[places]) : status),
+         ...);
+        return status;
+    };
+    kernel.call = [wires = kernel.wires] {
+        function(std::get<places>(arguments).get(wires[places])...);
+    };
+    return kernel;
 }
 
-// Calls `action` on the argument at `index`; -1 if there is none.
-template <class Action> int with_argument(int index, Action action) {
-    int position = 0, result = -1;
-    std::apply(
-        [&](auto &...each) { ((result = position++ == index ? action(each) : result), ...); },
-        arguments);
-    return result;
+#define KERNEL(name, count, ...) \
+    {#name, bind<name>({__VA_ARGS__}, name, std::make_index_sequence<count>())},
+std::map<std::string, Kernel> kernels = {KERNELS};
+
+// False if it would wait for ever, for a kernel at the other end of a stream that has not started.
+bool run(Kernel &kernel) {
+    for (const std::string &name : kernel.into)
+        if (kernels[name].started < kernel.started)
+            return false;
+    for (const std::string &name : kernel.from)
+        if (kernels[name].started < kernel.started || !run(kernels[name]))
+            return false;
+    for (; kernel.ran < kernel.started; kernel.ran++)
+        kernel.call();
+    return true;
 }
 
 bool fails(const char *function) {
@@ -45,35 +108,21 @@ bool fails(const char *function) {
     return chosen && !std::strcmp(chosen, function);
 }
 
-void *open_handle(const char *function) {
-    return fails(function) ? nullptr : new char;
+// A handle holds its kernel, if it has one.
+void *open_handle(const char *function, Kernel *kernel = nullptr) {
+    return fails(function) ? nullptr : new Kernel *(kernel);
+}
+
+Kernel &kernel_of(void *handle) {
+    return **static_cast<Kernel **>(handle);
 }
 
 int close_handle(const char *function, void *handle) {
-    delete static_cast<char *>(handle);
+    delete static_cast<Kernel **>(handle);
     return -fails(function);
 }
 
-template <class T> int decode(T &argument, va_list values) {
-    if constexpr (std::is_pointer_v<T>) {
-        auto *buffer = static_cast<Buffer *>(va_arg(values, xrtBufferHandle));
-        argument = reinterpret_cast<T>(buffer->device.data());
-        return buffer->bank == bank_of(argument) ? 0 : -1;
-    } else if constexpr (std::is_floating_point_v<T>) {
-        argument = T(va_arg(values, double));
-    } else if constexpr (sizeof(T) == 4) {
-        argument = T(va_arg(values, uint32_t));
-    } else {
-        static_assert(sizeof(T) == 8, "XRT passes no other scalar");
-        argument = T(va_arg(values, uint64_t));
-    }
-    return 0;
-}
-
 } // namespace
-
-#define TEXT_OF(word) #word
-#define NAME_OF(macro) TEXT_OF(macro)
 
 xrtDeviceHandle xrtDeviceOpen(unsigned index) {
     const char *mode = std::getenv("XCL_EMULATION_MODE");
@@ -95,28 +144,31 @@ int xrtDeviceGetXclbinUUID(xrtDeviceHandle, xuid_t uuid) {
 }
 
 xrtKernelHandle xrtPLKernelOpen(xrtDeviceHandle, const xuid_t uuid, const char *name) {
-    return uuid[15] == 7 && !std::strcmp(name, NAME_OF(KERNEL)) ? open_handle(__func__) : nullptr;
+    return uuid[15] == 7 && kernels.count(name) ? open_handle(__func__, &kernels[name]) : nullptr;
 }
 
-int xrtKernelArgGroupId(xrtKernelHandle, int argument) {
-    return fails(__func__) ? -1 : with_argument(argument, [](auto each) { return bank_of(each); });
+int xrtKernelArgGroupId(xrtKernelHandle kernel, int argument) {
+    return fails(__func__) ? -1 : kernel_of(kernel).wires.at(argument);
 }
 
 xrtBufferHandle xrtBOAlloc(xrtDeviceHandle, size_t bytes, xrtBufferFlags, xrtMemoryGroup bank) {
     if (fails(__func__))
         return nullptr;
-    return new Buffer{std::vector<char>(bytes, 0x5a), std::vector<char>(bytes, 0x3c), bank};
+    auto *buffer =
+        new Buffer{std::vector<char>(bytes, 0x5a), std::vector<char>(bytes, 0x3c), {}, int(bank)};
+    buffer->host = buffer->own.data();
+    return buffer;
 }
 
-xrtBufferHandle xrtBOAllocUserPtr(xrtDeviceHandle, void *pages, size_t bytes, xrtBufferFlags,
+xrtBufferHandle xrtBOAllocUserPtr(xrtDeviceHandle, void *host, size_t bytes, xrtBufferFlags,
                                   xrtMemoryGroup bank) {
-    if (fails(__func__) || reinterpret_cast<uintptr_t>(pages) % 4096)
+    if (fails(__func__) || reinterpret_cast<uintptr_t>(host) % 4096)
         return nullptr;
-    return new Buffer{{}, std::vector<char>(bytes, 0x3c), bank, static_cast<char *>(pages)};
+    return new Buffer{{}, std::vector<char>(bytes, 0x3c), static_cast<char *>(host), int(bank)};
 }
 
 void *xrtBOMap(xrtBufferHandle buffer) {
-    return fails(__func__) ? nullptr : static_cast<Buffer *>(buffer)->pages;
+    return fails(__func__) ? nullptr : static_cast<Buffer *>(buffer)->host;
 }
 
 int xrtBOSync(xrtBufferHandle handle, xclBOSyncDirection direction, size_t bytes, size_t offset) {
@@ -124,30 +176,32 @@ int xrtBOSync(xrtBufferHandle handle, xclBOSyncDirection direction, size_t bytes
     bool sends = direction == XCL_BO_SYNC_BO_TO_DEVICE;
     if (fails(sends ? "xrtBOSync:to" : "xrtBOSync:from") || offset + bytes > buffer->device.size())
         return -1;
-    std::memcpy((sends ? buffer->device.data() : buffer->pages) + offset,
-                (sends ? buffer->pages : buffer->device.data()) + offset, bytes);
+    char *host = buffer->host + offset, *device = buffer->device.data() + offset;
+    std::memcpy(sends ? device : host, sends ? host : device, bytes);
     return 0;
 }
 
-xrtRunHandle xrtRunOpen(xrtKernelHandle) {
-    return open_handle(__func__);
+xrtRunHandle xrtRunOpen(xrtKernelHandle kernel) {
+    return open_handle(__func__, &kernel_of(kernel));
 }
 
-int xrtRunSetArg(xrtRunHandle, int index, ...) {
+int xrtRunSetArg(xrtRunHandle handle, int index, ...) {
     va_list values;
     va_start(values, index);
-    int status = with_argument(index, [&](auto &each) { return decode(each, values); });
+    int status = kernel_of(handle).set(index, values);
     va_end(values);
     return fails(__func__) ? -1 : status;
 }
 
-int xrtRunStart(xrtRunHandle) {
+int xrtRunStart(xrtRunHandle handle) {
+    kernel_of(handle).started++;
     return -fails(__func__);
 }
 
 // The results appear only now, as they would on a board.
-ert_cmd_state xrtRunWait(xrtRunHandle) {
-    std::apply(KERNEL, arguments);
+ert_cmd_state xrtRunWait(xrtRunHandle handle) {
+    if (!run(kernel_of(handle)))
+        return ERT_CMD_STATE_TIMEOUT;
     return fails(__func__) ? ERT_CMD_STATE_ERROR : ERT_CMD_STATE_COMPLETED;
 }
 

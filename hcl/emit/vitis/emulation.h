@@ -7,7 +7,7 @@
 
 typedef struct {
     hcl__text prototypes, launches;
-    int widest_stream; /* in bits; 0 if there is none */
+    bool has_streams;
 } hcl__emulator;
 
 static const char *hcl__stream_type(hcl__ctx *ctx, hcl__sym channel) {
@@ -46,7 +46,7 @@ static void hcl__emulate_launch(hcl__project_writer *w, hcl__emulator *e,
     hcl__write(ctx, &e->launches, "    case %d: {\n", step->first);
     HCL__EACH(i, launch->channels) {
         hcl__sym channel = launch->channels.at[i]->symbol;
-        e->widest_stream = (int)hcl__max64(e->widest_stream, channel->type.bits);
+        e->has_streams = true;
         hcl__write(ctx, &e->launches, "        %s stream_%d(\"%s\");\n",
                    hcl__stream_type(ctx, channel), i, hcl__identifier_stem(ctx, channel->name));
     }
@@ -61,10 +61,7 @@ static void hcl__add_emulation(hcl__project_writer *w) {
     HCL__EACH(i, w->plan.steps)
         if (w->plan.steps.at[i].action == HCL__LAUNCH)
             hcl__emulate_launch(w, &e, &w->plan.steps.at[i]);
-    if (e.widest_stream > 1024)
-        hcl__write(w->ctx, &includes, "#undef AP_INT_MAX_W\n#define AP_INT_MAX_W %d\n",
-                   e.widest_stream);
-    if (e.widest_stream)
+    if (e.has_streams)
         hcl__write(w->ctx, &includes, "#include <ap_int.h>\n#include <hls_stream.h>\n\n");
     hcl__write(w->ctx, &includes, "#include <cstdint>\n#include <cstdio>\n#include <exception>");
     hcl__fill_hole(w, "EMULATION_INCLUDES", includes.chars);
