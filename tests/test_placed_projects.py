@@ -1,4 +1,4 @@
-"""The project of a design that hcl_to has divided: host stages, several kernels, streams and banks."""
+"""The project of a divided design: host stages, several kernels, AXI streams and banks."""
 
 import re
 from collections import Counter
@@ -93,6 +93,17 @@ def test_each_stream_is_an_axis_port_with_a_mover_of_its_own(name, tmp_path):
     assert len(streams) == asked == sum(bool(re.search("_(load|store)_", k)) for k in kernels)
     for (writer, _), (reader, _) in streams:
         assert ("_load_" in writer) != ("_store_" in reader)
+
+
+def test_an_assertion_between_streams_fails_the_run_with_its_message():
+    generator = support.design(f"""
+        HCL_INPUT(X, hcl_int(8), 9);
+        HCL_COMPUTE(Y, hcl_int(8), (i, 9)) {{ HCL_ASSERT(i < 4, "too far"); HCL_YIELD(X[i]); }}
+        HCL_OUTPUT(Y);
+        HCL_SCHEDULE(s) {{ hcl_to(X, {IN}); hcl_to(Y, {OUT}); }}
+    """)
+    done = support.execute(generator.program, "run", "--mode", "sw_emu", env=generator.env)
+    assert done.returncode == 1 and "error: assertion failed: too far" in done.stderr
 
 
 # ---- One design with all of it ----

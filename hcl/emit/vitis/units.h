@@ -28,7 +28,8 @@ typedef struct {
 static hcl__vitis_unit hcl__new_unit(hcl__ctx *ctx, hcl__unit_maker *m, const char *name) {
     const char *suffix = m->parts > 1 ? hcl__format(ctx, "_kernel%d", m->parts) : "_kernel";
     const char *identifier = hcl__claim_name(&m->kernels, name, suffix);
-    return (hcl__vitis_unit){.interface = {m->prefix, identifier}, .kernel = {identifier}};
+    return (hcl__vitis_unit){.interface = {m->prefix, .kernel = identifier},
+                             .kernel.identifier = identifier};
 }
 
 /* `param` takes the part's port of that index. */
