@@ -102,7 +102,7 @@ def test_an_assertion_between_streams_fails_the_run_with_its_message():
         HCL_OUTPUT(Y);
         HCL_SCHEDULE(s) {{ hcl_to(X, {IN}); hcl_to(Y, {OUT}); }}
     """)
-    done = support.execute(generator.program, "run", "--mode", "sw_emu", env=generator.env)
+    done = generator("run", "--mode", "sw_emu")
     assert done.returncode == 1 and "error: assertion failed: too far" in done.stderr
 
 
