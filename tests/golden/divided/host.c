@@ -90,6 +90,12 @@ int divided_run_arrays(divided_device *device, void *const *given) {
     return run_session(&device->session, given);
 }
 
+int divided_attach(divided_device *device, void *const *given) {
+    if (!device)
+        return fail(BAD_USAGE, "the device is not open");
+    return attach_arrays(&device->session, given);
+}
+
 double divided_kernel_ms(const divided_device *device) {
     return device ? device->session.ms : 0;
 }
