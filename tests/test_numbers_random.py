@@ -516,15 +516,17 @@ def drawn(seed):
 def runs():
     for seed in range(FIRST, LAST + 1):
         for mode in ["reference", "sim", "sw_emu"][: 3 if seed <= COMPILED else 2]:
-            yield pytest.param(seed, mode, id=f"{seed}-{mode}")
+            yield pytest.param(seed, mode, [], id=f"{seed}-{mode}")
+        for vendor, target in support.OPENCL.items() if seed <= COMPILED else []:
+            yield pytest.param(seed, "sw_emu", target, id=f"{seed}-{vendor}")
 
 
-@pytest.mark.parametrize(("seed", "mode"), list(runs()))
-def test_random_expressions_agree_with_python(seed, mode):
+@pytest.mark.parametrize(("seed", "mode", "target"), list(runs()))
+def test_random_expressions_agree_with_python(seed, mode, target):
     drawing, gen = drawn(seed)
     inputs = {name: kind.to_array(values) for name, (kind, values) in drawing.inputs.items()}
     inputs = {name: array[0] if len(array) == 1 else array for name, array in inputs.items()}
-    arrays = gen.run(mode, inputs, [case[0] for case in drawing.cases])
+    arrays = gen.run(mode, inputs, [case[0] for case in drawing.cases], *target)
     faults = []
     for (_, kind, text, expected, smooth), array in zip(drawing.cases, arrays, strict=True):
         got, agree = kind.from_array(array), close if smooth else same

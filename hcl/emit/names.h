@@ -68,10 +68,11 @@ static const char *hcl__identifier_stem(hcl__ctx *ctx, const char *name) {
     return length ? stem : "unnamed";
 }
 
-/* Headers name their macros like EOF, M_PIl and PRId64. */
+/* Headers name their macros like EOF, M_PIl and PRId64. None is like a kernel's name, which must
+ * not end in an underscore, since AMD's linker adds another. */
 static bool hcl__looks_like_a_macro(const char *word) {
     size_t length = strlen(word);
-    if (length < 3)
+    if (length < 3 || strstr(word, "_kernel"))
         return false;
     if (hcl__is_capital(word[0]) && (hcl__is_capital(word[1]) || !strncmp(word, "E2", 2)))
         return true;
