@@ -179,12 +179,13 @@ class Board:
             "aoc": f'{find_output}{compile_} >"$out"',
             "v++": f'{find_output}case "$*" in *" -p "*) {compile_};; esac >"$out"',
         }
+        spy = helper("opencl_spy", "-c", "-fPIC", "-fvisibility=hidden")
         self.env |= recorders(folder, **actions).env
         self.env |= {
             "HCL_CACHE": folder / "cache",
             "XILINX_XRT": "/usr",
             "CFLAGS": f"{vendor.STRICT} -fsanitize=undefined -fno-sanitize-recover=all",
-            "LDFLAGS": f"-fsanitize=undefined {helper('opencl_spy', '-c', '-fPIC', '-fvisibility=hidden')}",
+            "LDFLAGS": f"-fsanitize=undefined {spy}",
             "SPY_LOG": self.log,
             "SPY_PLATFORM": {"intel": "Intel(R) FPGA SDK for OpenCL(TM)", "amd": "Xilinx"}[name],
             support.DEPTH_MODE: "strict",

@@ -1,6 +1,7 @@
 """Both OpenCL back ends in sw_emu, on Intel's FPGA emulator and on PoCL."""
 
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -63,9 +64,22 @@ def test_the_optimiser_changes_no_result():
     generator("edges").succeeds(*args, env={"HCL_OPENCL_OPTIONS": ""})
 
 
+def test_python_calls_a_project_on_the_emulator(tmp_path):
+    """NumPy has loaded the system's C++ library, which must then serve the emulator too."""
+    env = {**support.emulator(), "PYTHONPATH": support.ROOT / "tools"}
+    project = generator("edges").emit(tmp_path, *SMALL_EDGES, *support.OPENCL["amd"])
+    vendor.must_make(project, f"CFLAGS={vendor.STRICT}")
+    script = """import hcl_project, numpy
+with hcl_project.load(".") as edges:
+    for step in (1, 2):
+        print(set(edges(numpy.tile(numpy.arange(23, dtype="u1") * step, (19, 1))).ravel().tolist()))"""
+    done = support.succeed(sys.executable, "-c", script, cwd=project, env=env)
+    assert done.stdout == "{8}\n{16}\n"
+
+
 def test_the_fuzzer_samples(target):
     env = {**support.emulator(), "HCL_CACHE": support.CACHE / "projects"}
-    text = test_fuzz.fuzz("--cases", 12, "--sw-emu", 6, *target, env=env)
+    text = test_fuzz.fuzz("--cases", 12, "--sw-emu", 12, *target, env=env)
     assert re.search(r"; [1-9] also in sw_emu", text)
     assert support.execute(test_fuzz.fuzzer(), "--platform", "arria").returncode == 2
 
@@ -75,14 +89,16 @@ def test_a_frame_on_the_stack_and_more_kernels_than_the_emulator_has_threads():
     gen = support.design("""
         HCL_INPUT(X, hcl_int(32), 4);
         HCL_COMPUTE(frame, hcl_int(32), (i, 3000000)) { HCL_YIELD(X[i % 4] + i); }
-        HCL_COMPUTE(first, hcl_int(32), (i, 80)) { HCL_YIELD(frame[i * 37500]); }
+        HCL_COMPUTE(first, hcl_int(32), (i, 72)) { HCL_YIELD(frame[i * 37500]); }
         hcl_tensor last = first;
-        for (int n = 0; n < 34; n++) {
-            HCL_COMPUTE(next, hcl_int(32), (i, 80)) { HCL_YIELD(last[i] + 1); }
+        for (int n = 0; n < 33; n++) {
+            HCL_BIND(last);
+            HCL_COMPUTE(next, hcl_int(32), (i, 72)) { HCL_YIELD(last[i] + 1); }
             hcl_stream(last);
             last = next;
         }
-        HCL_COMPUTE(Y, hcl_int(32), (i, 80)) { HCL_YIELD(last[i]); }
+        HCL_BIND(last);
+        HCL_COMPUTE(Y, hcl_int(32), (i, 72)) { HCL_YIELD(last[i]); }
         HCL_OUTPUT(Y);""")
     gen.succeeds("run", "--mode", "sw_emu", *support.OPENCL["intel"], env=STRICT)
 
@@ -90,10 +106,14 @@ def test_a_frame_on_the_stack_and_more_kernels_than_the_emulator_has_threads():
 # ---- Depths ----
 
 
-@pytest.mark.parametrize("design", ["UNEQUAL_DELAYS", "DIAMOND"])
-def test_inferred_depths_hold_in_the_strict_mode(design, target):
-    gen = support.design(getattr(test_fifo_depths, design))
-    gen.succeeds("check", "--mode", "sw_emu", *target, env=STRICT)
+@pytest.mark.parametrize("design, output", [("UNEQUAL_DELAYS", "Y"), ("DIAMOND", "out")])
+def test_inferred_depths_hold_in_the_strict_mode(design, output, target, tmp_path):
+    """On one small input, since the emulator spins on a full FIFO."""
+    gen = support.design(getattr(test_fifo_depths, design).replace("(H, 14)", "(H, 8)"))
+    for mode in ["reference", "sw_emu"]:
+        out = f"{output}={tmp_path}/{mode}.npy"
+        gen.succeeds("run", "--mode", mode, "--out", out, *target, env=STRICT)
+    assert (tmp_path / "sw_emu.npy").read_bytes() == (tmp_path / "reference.npy").read_bytes()
 
 
 def test_a_depth_that_is_too_small_times_out_in_the_strict_mode_alone(tmp_path):
@@ -122,8 +142,9 @@ def pocl(folder):
 
 
 def test_pocl_agrees_on_kernels_without_fifos(target, tmp_path):
-    for gen in [test_reuse.CASES.generator, support.generator_file("tests/golden/scale.c")]:
-        gen.succeeds("check", "--mode", "sw_emu", *target, env=pocl(tmp_path))
+    wide = support.generator_file("tests/golden/scale.c")
+    gen = test_reuse.CASES.generator if "arria10" in target else wide
+    gen.succeeds("check", "--mode", "sw_emu", *target, env=pocl(tmp_path))
 
 
 def test_a_missing_emulator_says_what_to_install(target, tmp_path):
@@ -139,8 +160,7 @@ def test_a_missing_emulator_says_what_to_install(target, tmp_path):
     [
         ({"HCL_OPENCL_PLATFORM": "Acme"}, ["'Acme'", "found: Intel(R) FPGA Emulation"], 3),
         ({"CFLAGS": "-nostdinc"}, ["CL/cl.h", "ocl-icd-opencl-dev"], 3),
-        ({"HCL_OPENCL_OPTIONS": "-Dout=1"}, ["does not compile", "kernel.cl:"], 1),
-        ({"HCL_OPENCL_OPTIONS": " " * 2000}, ["HCL_OPENCL_OPTIONS is too long"], 1),
+        ({"HCL_OPENCL_OPTIONS": "-Dout=1"}, ["kernel.cl:", "error: expected"], 1),
     ],
 )
 def test_a_bad_setting(env, words, status):

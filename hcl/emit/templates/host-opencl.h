@@ -124,7 +124,8 @@ static int adopt(struct board *board, int buffer, void *pages) {
     cl_mem_flags flags = buffer_flags(described);
     int status = SUCCESS;
     if (flags & CL_MEM_USE_HOST_PTR) {
-        cl_mem adopted = clCreateBuffer(board->program.context, flags, described->bytes, pages, NULL);
+        cl_mem adopted =
+            clCreateBuffer(board->program.context, flags, described->bytes, pages, NULL);
         if (!adopted)
             return SUCCESS;
         clReleaseMemObject(board->buffers[buffer]);

@@ -63,7 +63,8 @@ static int lack_platform(const char *wanted, const char *found, bool is_users_ch
         is_users_choice ? "correct HCL_OPENCL_PLATFORM, or unset it"
         : IS_EMULATED
             ? "install Intel's FPGA emulator, whose licence is proprietary:\n"
-              "    micromamba create -p $PWD/intel -c conda-forge intel-opencl-rt=2023.2.0\n"
+              "    micromamba create -p $PWD/intel -c conda-forge intel-opencl-rt=2023.2.0 "
+              "tbb=2021.10\n"
               "    export OCL_ICD_VENDORS=$PWD/intel/lib/intel-ocl-cpu/libintelocl_emu.so"
         : IS_INTEL ? "install Intel's FPGA runtime for OpenCL, and source its init_opencl.sh"
                    : "install AMD's runtime, XRT, and source its setup.sh";
@@ -145,14 +146,11 @@ static int fail_to_compile(const struct program *program, cl_int code) {
     return FAILED;
 }
 
-/* OpenCL lets a division or a root of floats be inexact, unless it is asked. The emulator takes
- * twenty times as long to compile with its optimiser, which only a long run repays. */
+/* With its optimiser the emulator takes many times as long to compile, which only a long run
+ * repays. */
 static int compile_source(struct program *program) {
     const char *text = (const char *)source, *given = getenv("HCL_OPENCL_OPTIONS");
-    char options[1024];
-    if (snprintf(options, sizeof options, "-cl-fp32-correctly-rounded-divide-sqrt %s",
-                 given ? given : "-cl-opt-disable") >= (int)sizeof options)
-        return fail(BAD_USAGE, "HCL_OPENCL_OPTIONS is too long");
+    const char *options = given ? given : "-cl-opt-disable";
     cl_int code;
     program->handle = clCreateProgramWithSource(program->context, 1, &text, NULL, &code);
     if (code != CL_SUCCESS)
