@@ -63,8 +63,8 @@ static void hcl__fill_run_function(hcl__project_writer *w) {
     hcl__fill_hole(w, "RUN_DEFINITION", definition.chars);
 }
 
-/* Returns whether there are any. */
-static bool hcl__add_host_stages(hcl__project_writer *w) {
+/* Returns the names of the files that they need, each after a space. */
+static const char *hcl__add_host_stages(hcl__project_writer *w) {
     hcl__c_file *file = NULL;
     HCL__EACH(i, w->system->parts) {
         const hcl__program *program = &w->system->parts.at[i].program;
@@ -76,24 +76,26 @@ static bool hcl__add_host_stages(hcl__project_writer *w) {
         w->parts[i].function = hcl__add_c_function(file, program, w->prefix);
     }
     if (!file)
-        return false;
+        return "";
     hcl__fill_hole(w, "HOST_STAGES", hcl__c_file_text(file));
     hcl__add_project_file(w, "host-stages.h", hcl__template_host_stages_h);
-    return true;
+    if (!file->has_vectors)
+        return " host-stages.h";
+    hcl__add_project_file(w, "kernel-vectors.h", hcl__template_c_vectors_h);
+    return " host-stages.h kernel-vectors.h";
 }
 
 /* The back end has described each part on the device. `runtime` is the text of host.c that includes
  * its runtime. No design's header has a hyphen in its name, as the others here do. */
 static void hcl__add_host_library(hcl__project_writer *w, const char *const *runtime) {
     hcl__ctx *ctx = w->ctx;
-    bool has_stages = hcl__add_host_stages(w);
+    const char *stages = hcl__add_host_stages(w);
     w->plan = hcl__plan_host(ctx, w->system, w->parts);
     hcl__fill_hole(w, "RUNTIME",
-                   hcl__format(ctx, "%s%s", has_stages ? "#include \"host-stages.h\"\n\n" : "",
+                   hcl__format(ctx, "%s%s", *stages ? "#include \"host-stages.h\"\n\n" : "",
                                hcl__expand_template(ctx, runtime, &w->holes)));
     hcl__fill_hole(w, "HOST_HEADERS",
-                   hcl__format(ctx, "host-ports.h host-steps.h host-worker.h%s",
-                               has_stages ? " host-stages.h" : ""));
+                   hcl__format(ctx, "host-ports.h host-steps.h host-worker.h%s", stages));
     hcl__fill_host_tables(w);
     hcl__fill_run_function(w);
     hcl__add_project_file(w, hcl__format(ctx, "%s.h", w->prefix), hcl__template_design_h);

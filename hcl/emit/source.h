@@ -143,7 +143,8 @@ static void hcl__source_block(hcl__source *s, hcl__ir owner, hcl__ir body) {
 }
 
 static void hcl__source_branch(hcl__source *s, hcl__ir node) {
-    for (const char *lead = ""; node->op == HCL__IF; lead = "} else ") {
+    for (const char *lead = ""; node->op == HCL__IF && node->kids[HCL__TEST]->type.lanes == 1;
+         lead = "} else ") {
         hcl__ir test = node->kids[HCL__TEST], if_so = node->kids[HCL__THEN];
         node = node->kids[HCL__ELSE];
         if (hcl__is_empty(if_so) && node->op != HCL__IF) {

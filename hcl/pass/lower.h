@@ -29,6 +29,7 @@
 #include "scopes.h"
 #include "simplify.h"
 #include "streams.h"
+#include "strength.h"
 #include "tasks.h"
 #include "transfers.h"
 #include "units.h"
@@ -76,6 +77,7 @@ static const struct {
     {"kernels", hcl__divide_into_kernels},
     {"flatten", hcl__flatten_arrays},
     {"deinterleave", hcl__deinterleave},
+    {"strength", hcl__reduce_strength},
     {"legalise", hcl__legalise},
     {"tasks", hcl__make_tasks},
 };

@@ -338,6 +338,7 @@ static hcl__c_value hcl__c_of(hcl__c_file *f, hcl__ir node, hcl__type wanted) {
     case HCL__POP:
         return hcl__c_call(f, node->type, f->dialect->read,
                            hcl__identifier_of(&f->source, node->symbol));
+    case HCL__SHUFFLE: return hcl__c_of(f, hcl__lane(f->ctx, &f->lanes, node, 0), wanted);
     case HCL__CALL: return hcl__c_module_call(f, node);
     case HCL__CAST: return hcl__c_cast(f, node, wanted);
     case HCL__BITCAST: return hcl__c_bitcast(f, node);

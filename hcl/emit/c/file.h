@@ -5,7 +5,6 @@
 #ifndef HCL__EMIT_C_FILE_H
 #define HCL__EMIT_C_FILE_H
 
-#include "../../ir/lanes.h"
 #include "../tables.h"
 #include "statements.h"
 
@@ -135,8 +134,6 @@ static const char *hcl__add_c_function(hcl__c_file *f, const hcl__program *progr
                                        const char *name) {
     hcl__ctx *ctx = f->ctx;
     hcl__source *s = &f->source;
-    hcl__program scalars = hcl__scalarize(ctx, program);
-    program = &scalars;
     const hcl__function *top = hcl__top(program);
     const char *typed = hcl__claim_name(&s->names, name, "_stages");
     const char *identifier = hcl__claim_name(&s->names, name, f->has_team ? "_entry" : "_on_host");
@@ -165,6 +162,8 @@ static void hcl__write_c_preamble(const hcl__c_file *f, hcl__text *text) {
                    "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n"
                    "#include <stdio.h>\n%s",
                    f->has_floats ? hcl__no_contraction : "");
+        if (f->has_vectors)
+            hcl__write(ctx, text, "\n#include \"kernel-vectors.h\"\n");
         return;
     }
     if (f->has_channels && f->backend == HCL__INTEL_OPENCL)

@@ -6,6 +6,7 @@
 #ifndef HCL__EMIT_C_PRINTER_H
 #define HCL__EMIT_C_PRINTER_H
 
+#include "../../ir/lanes.h"
 #include "../../pass/legalise/types.h"
 #include "../../target/platform.h"
 #include "../code.h"
@@ -37,6 +38,13 @@ static const hcl__c_dialect hcl__c_dialects[] = {
     [HCL__XILINX_OPENCL] = {HCL__OPENCL_TYPES, "__attribute__((opencl_unroll_hint))",
                             "read_pipe_block", "write_pipe_block", true}};
 
+/* A vector, as the text of each register that holds some of its lanes. Integers are unsigned. */
+typedef struct {
+    hcl__type type;
+    hcl__code *at;
+    int count;
+} hcl__registers;
+
 /* One file, which may hold several programs. */
 typedef struct {
     hcl__source source;
@@ -45,7 +53,7 @@ typedef struct {
     const hcl__c_dialect *dialect;
     hcl__text library; /* the pieces that are used so far */
     hcl__map pieces;   /* their identifiers */
-    bool has_floats, has_doubles, has_channels;
+    bool has_floats, has_doubles, has_channels, has_vectors;
 
     bool has_team;        /* it stands behind templates/cpu/threads.h */
     int large_arrays;     /* on the heap, so far */
@@ -57,7 +65,10 @@ typedef struct {
     hcl__map functions; /* function symbol -> hcl__function */
     hcl__map spaces;    /* tensor parameter or table -> its OpenCL address space, unless private */
     hcl__map registers; /* the arrays that are built of them */
-    hcl__sym top;       /* in C99 */
+    hcl__map vectors;   /* vector symbol -> hcl__registers */
+    hcl__lane_symbols lanes; /* of those symbols */
+    hcl__registers mask;     /* the lanes that are on; empty outside any branch on a vector */
+    hcl__sym top;            /* in C99 */
     const hcl__function *function;
     hcl__type entry_type;  /* of the table that is being printed */
     const char *announced; /* the last stage that a comment has named */
@@ -78,17 +89,21 @@ static const char hcl__c_words[] =
  * start with cl_, and keywords like image2d_t. */
 static bool hcl__is_c_library_name(const char *word) {
     bool is_type = strlen(word) > 3 && !strcmp(word + strlen(word) - 2, "_t") &&
-                   strchr("iu", word[0]) && strpbrk(word, "0123456789");
+                   strchr("iuf", word[0]) && strpbrk(word, "0123456789");
     return is_type || !strncmp(word, "hcl_", 4) || !strncmp(word, "cl_", 3);
 }
 
-static const char *hcl__c_declare(hcl__c_file *f, hcl__sym symbol, const char *suffix) {
+static const char *hcl__c_claim(hcl__c_file *f, const char *name, const char *suffix) {
     hcl__ctx *ctx = f->ctx;
-    const char *name = hcl__identifier_stem(ctx, symbol->name);
+    name = hcl__identifier_stem(ctx, name);
     if (hcl__is_c_library_name(hcl__format(ctx, "%s%s", name, suffix)))
         name = hcl__format(ctx, "my_%s", name);
-    const char *identifier = hcl__claim_name(&f->source.names, name, suffix);
-    hcl__put(ctx, &f->source.identifiers, symbol, identifier);
+    return hcl__claim_name(&f->source.names, name, suffix);
+}
+
+static const char *hcl__c_declare(hcl__c_file *f, hcl__sym symbol, const char *suffix) {
+    const char *identifier = hcl__c_claim(f, symbol->name, suffix);
+    hcl__put(f->ctx, &f->source.identifiers, symbol, identifier);
     return identifier;
 }
 

@@ -7,6 +7,7 @@
 #include "attributes.h"
 #include "messages.h"
 #include "team.h"
+#include "vector_statements.h"
 
 /* ---- Declarations ---- */
 
@@ -48,7 +49,10 @@ static void hcl__c_define(hcl__c_file *f, const char *qualifier, hcl__sym symbol
 }
 
 static void hcl__c_variable(hcl__source *source, hcl__sym variable, hcl__ir value) {
-    hcl__c_define((hcl__c_file *)source, "", variable, value);
+    if (variable->type.lanes > 1)
+        hcl__vector_variable((hcl__c_file *)source, variable, value);
+    else
+        hcl__c_define((hcl__c_file *)source, "", variable, value);
 }
 
 /* ---- Assignments ---- */
@@ -136,6 +140,8 @@ static const char *hcl__c_for_head(hcl__source *s, hcl__ir loop) {
 
 static bool hcl__c_special_statement(hcl__source *s, hcl__ir node) {
     hcl__c_file *f = (hcl__c_file *)s;
+    if (hcl__vector_statement(f, node))
+        return true;
     if (!hcl__c_is_shared_loop(f, node))
         return node->op == HCL__ALLOC && hcl__c_large_array(f, node->symbol);
     hcl__c_shared_loop(f, node);

@@ -26,9 +26,12 @@ static void hcl__add_cpu_project(hcl__project_writer *w) {
     hcl__fill_hole(w, "ENTRY", hcl__add_c_function(file, program, w->prefix));
     hcl__fill_hole(w, "KERNEL", hcl__c_file_text(file));
     hcl__fill_number(w, "LARGE_ARRAYS", file->large_arrays);
-    hcl__fill_hole(w, "KERNEL_HEADERS", "kernel-threads.h");
+    hcl__fill_hole(w, "KERNEL_HEADERS",
+                   file->has_vectors ? "kernel-threads.h kernel-vectors.h" : "kernel-threads.h");
     hcl__add_project_file(w, "kernel.c", hcl__template_cpu_kernel_c);
     hcl__add_project_file(w, "kernel-threads.h", hcl__template_cpu_threads_h);
+    if (file->has_vectors)
+        hcl__add_project_file(w, "kernel-vectors.h", hcl__template_c_vectors_h);
     hcl__add_host_library(w, hcl__template_cpu_runtime_c);
     hcl__add_project_file(w, "host-cpu.h", hcl__template_host_cpu_h);
     hcl__add_host_program(w);
