@@ -205,6 +205,26 @@ def test_a_fused_loop_that_clears_a_local_can_move_outward(rng):
     assert (gen.run("sim", {"A": a}, "B") == a @ [1, -1, 1, -1]).all()
 
 
+@pytest.mark.parametrize("schedule", ["fused", "swapped"])
+def test_a_loop_that_leaves_its_guard_keeps_to_its_range(schedule):
+    gen = support.design("""
+        HCL_INPUT(n, hcl_uint(60));
+        HCL_COMPUTE(B, hcl_int(16), (y, 3), (x, 2)) {
+            HCL_YIELD(sum((k, y + 1), k + x) + (n < 8 ? sum((j, n), j) : 100));
+        }
+        HCL_OUTPUT(B);
+        HCL_COMPUTE(C, hcl_int(16), (y, 3), (x, 1)) { HCL_YIELD(prod((k, y + 1), 2)); }
+        HCL_OUTPUT(C);
+        HCL_SCHEDULE(fused) { hcl_fuse(B, "x", "j"); hcl_split(C, "y", 2); hcl_fuse(C, "x", "k"); }
+        HCL_SCHEDULE(swapped) {
+            hcl_split(B, "y", 2); hcl_reorder(B, "j", "x"); hcl_reorder(B, "k", "x");
+        }
+    """)
+    for n, extra in [(5, 10), (2**59, 100)]:
+        b, c = gen.run("sim", {"n": n}, ["B", "C"], "--schedule", schedule)
+        assert (b - extra).tolist() == [[0, 1], [1, 3], [3, 6]] and c.tolist() == [[2], [4], [8]]
+
+
 COMMUTING = {
     "h + X[r][c]": lambda h, x: h + x,
     "X[r][c] + h - 3": lambda h, x: h + x - 3,

@@ -11,6 +11,7 @@
 #define HCL__SCHEDULE_CUT_H
 
 #include "../analysis/affine.h"
+#include "../analysis/prove.h"
 #include "loops.h"
 
 typedef struct {
@@ -243,15 +244,21 @@ static hcl__ir hcl__extreme_in_cut(const hcl__cut *cut, hcl__ir expr, bool above
                        hcl__extreme_in_cut(cut, expr->kids[1], above != (expr->op == HCL__SUB)));
 }
 
-/* The inner loop with bounds that cover all its runs, within its counter's range. */
+/* The inner loop with bounds that cover all its runs. Outside the guard even a bound that does not
+ * vary may pass the counter's range, so each is kept to what the counter can be under the guard. */
 static hcl__ir hcl__widened_inner(const hcl__cut *cut) {
     hcl__ctx *ctx = cut->ctx;
     hcl__ir loop = cut->inner;
-    hcl__range room = {loop->symbol->range.lo, hcl__int_plus(ctx, loop->symbol->range.hi, 1)};
+    const hcl__facts *facts =
+        hcl__knowing(ctx, hcl__knowing(ctx, NULL, cut->guard, true), loop, true);
+    hcl__range room = hcl__bounds_of(ctx, facts, hcl__var(ctx, loop->symbol));
+    room.hi = hcl__int_plus(ctx, room.hi, 1);
     for (int end = HCL__LO; end <= HCL__HI; end++) {
-        if (!hcl__varies_in_cut(cut, loop->kids[end]))
+        hcl__ir bound = loop->kids[end];
+        if (hcl__varies_in_cut(cut, bound))
+            bound = hcl__tidy(ctx, hcl__extreme_in_cut(cut, bound, end));
+        else if (bound->op == HCL__CONST || hcl__is_const(cut->guard, 1))
             continue;
-        hcl__ir bound = hcl__tidy(ctx, hcl__extreme_in_cut(cut, loop->kids[end], end));
         if (end ? hcl__int_less(room.hi, bound->range.hi) : hcl__int_less(bound->range.lo, room.lo))
             bound = hcl__binary(ctx, end ? HCL__MIN : HCL__MAX, bound,
                                 hcl__big_const(ctx, end ? room.hi : room.lo));

@@ -82,10 +82,16 @@ static void write_store(const Scope *s) {
 static void open_loop(const Scope *s) {
     int size = s->target->shape.dims[s->depth] - 1;
     const char *name = axis_name(s->target->shape, s->depth);
-    const char *outer = counter_or_constant(s, s->depth ? below(s->depth) : 0, size);
+    int level = s->depth ? below(s->depth) : 0;
+    const char *outer = counter_or_constant(s, level, size);
+    bool fits = s->target->shape.dims[level] <= size + 1;
     switch (below(14)) {
     case 0: LINE("HCL_FOR((%s, %s, %d)) {", name, outer, size); break;
-    case 1: LINE("HCL_FOR((%s, min(%s, %d))) {", name, outer, size); break;
+    case 1:
+    case 7:
+        LINE("HCL_FOR((%s, %s)) {", name,
+             fits ? shifted(outer, 1) : FORMAT("min(%s, %d)", outer, size));
+        break;
     case 2: LINE("HCL_FOR((%s, %s / 2, min(2 * %s + 1, %d))) {", name, outer, outer, size); break;
     case 3:
         LINE("HCL_FOR((%s, min(cast(hcl_uint(3), %s), %d))) {", name, any_operand(s), size);
