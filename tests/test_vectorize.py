@@ -138,13 +138,36 @@ case(
     ],
     *("ramp<4>", "!for lane"),
 )
-case(
-    "histogram",
-    "INPUT(X, 24);"
-    + update(4, "HCL_FOR((x, 24)) { HCL_DO(Y[X[x] & 3] += 1); }", lanes(4, stage="S")),
-    lambda X: np.bincount(X & 3, minlength=4),
-    "!ramp",
-)
+TURNS = {
+    "histogram": (
+        "HCL_DO(Y[X[x] & 3] += 1);",
+        lambda X: np.bincount(X & 3, minlength=8),
+        "several may touch one element of 'Y'",
+    ),
+    "loop_of_its_own": (
+        "HCL_FOR((k, X[x] & 31)) { HCL_DO(Y[x] += 1); }",
+        lambda X: X & 31,
+        "a loop inside them may run longer in some",
+    ),
+    "assertion": (
+        'HCL_ASSERT(X[x] * X[x] >= 0, "a square"); HCL_DO(Y[x] = 1);',
+        lambda X: np.ones(8),
+        "they print or assert",
+    ),
+    "wide_values": (
+        "HCL_DO(Y[x] = ((X[x] << 70) + X[7 - x]) >> 70);",
+        lambda X: X - (X[::-1] < 0),
+        "they compute values of over 64 bits",
+    ),
+    "one_result": (
+        "HCL_DO(last = X[x]);",
+        lambda X: np.eye(8)[0] * X[7],
+        "they all write 'last'",
+    ),
+}
+for name, (body, expected, _) in TURNS.items():
+    loop = f"HCL_VAR(last, I8, 0); HCL_FOR((x, 8)) {{ {body} }} HCL_DO(Y[0] += last);"
+    case(name, "INPUT(X, 8);" + update(8, loop, lanes(4, stage="S")), expected, "!ramp")
 
 # ---- Reductions ----
 
@@ -337,6 +360,7 @@ CASES.refused(
     hcl_vectorize(S, "x", 4); // here""",
     "at distance 1 in 'x'",
 )
+CASES.refused("too_many", update(5000, "", lanes(5000, "i") + " // here"), "at most 4096 lanes")
 CASES.refused(
     "early_exit",
     update(
@@ -375,9 +399,10 @@ def test_refused_on_every_platform(name):
     CASES.generator.refuses("ir", CASES.choice(name), *CPU, words=CASES.messages[name])
 
 
-def test_lanes_that_take_turns_get_a_note():
-    notes = CASES.generator.succeeds("ir", CASES.choice("histogram"), *CPU).stderr
-    assert "take turns, since several may touch one element of 'Y'" in notes
+@pytest.mark.parametrize("name", TURNS)
+def test_lanes_that_take_turns_get_a_note(name):
+    notes = CASES.generator.succeeds("ir", CASES.choice(name), *CPU).stderr
+    assert f"take turns, since {TURNS[name][2]}" in notes
 
 
 def test_lanes_share_an_inner_loop_in_hardware():

@@ -58,7 +58,7 @@ static hcl__ir hcl__plan_lanes(hcl__ctx *ctx, hcl__ir node, const hcl__facts *fa
     hcl__loop marks = hcl__is_loop(node) ? *node->as.loop : hcl__plain_loop;
     plan.in_pipeline |= marks.pipelined && !plan.is_native;
     node = hcl__map_kids_informed(ctx, node, facts, hcl__plan_lanes, &plan);
-    if (plan.is_native && marks.pipelined && !(node->traits & HCL__SIGNALS)) {
+    if (plan.is_native && marks.pipelined) {
         marks.pipelined = false; /* which would unroll the lanes */
         marks.ii = 0;
         return hcl__with_loop(ctx, node, marks);

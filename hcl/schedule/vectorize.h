@@ -14,6 +14,8 @@
 #include "reassociate.h"
 #include "split.h"
 
+enum { HCL__MAX_LANES = 4096 };
+
 static _Noreturn void hcl__refuse_lanes(hcl__ctx *ctx, const hcl__request *request,
                                         const char *why) {
     hcl__fail(ctx, request->site, "cannot vectorize '%s' of '%s': %s", request->loops.at[0],
@@ -33,6 +35,10 @@ static hcl__ir hcl__vectorize_loop(hcl__ctx *ctx, const hcl__request *request, h
     loop = hcl__single_counter(ctx, hcl__with_loop(ctx, loop, (hcl__loop){.name = marks.name}));
     hcl__ir block = hcl__split_loop(ctx, request, loop, &split);
     hcl__ir vectors = block->op == HCL__SEQ ? hcl__last(block) : block, lanes = hcl__last(vectors);
+    if (!hcl__int_less(lanes->symbol->range.hi, hcl__int_of(HCL__MAX_LANES)))
+        hcl__refuse_lanes(ctx, request,
+                          hcl__format(ctx, "a vector has at most %d lanes" HCL__HELP "use fewer",
+                                      HCL__MAX_LANES));
     hcl__loop lane_marks = {.site = request->site,
                             .reduces = marks.reduces,
                             .unroll = HCL__COMPLETELY,

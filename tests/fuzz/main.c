@@ -13,7 +13,7 @@ static const char usage[] =
     "  --cases N       how many seeds to try (1000)\n"
     "  --only LIST     use only these primitives, such as split,reorder\n"
     "  --without LIST  use all but these\n"
-    "  --sw-emu N      also check every Nth accepted case in sw_emu\n"
+    "  --sw-emu N      also check every Nth accepted case in sw_emu, or for cpu natively\n"
     "  --platform P    build for this platform (u280)\n"
     "  --backend B     with this back end (the platform's)\n"
     "  --emit DIR      write the project of each accepted case into DIR/SEED\n"

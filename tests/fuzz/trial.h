@@ -63,8 +63,10 @@ static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
     }
     if (trial.project && hcl_emit(design, trial.project, NULL) != HCL_OK)
         return verdict_of(FAILED, "", hcl_error(design));
-    if (trial.emulates && hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_SW_EMU}) != HCL_OK)
-        return verdict_of(FAILED, "in sw_emu: ", hcl_error(design));
+    bool is_native = target.platform && !strcmp(target.platform, "cpu");
+    hcl_run_options built = {.mode = is_native ? HCL_CPU : HCL_SW_EMU};
+    if (trial.emulates && hcl_check(design, NULL, &built) != HCL_OK)
+        return verdict_of(FAILED, is_native ? "in cpu: " : "in sw_emu: ", hcl_error(design));
     return verdict_of(ACCEPTED, "", "");
 }
 

@@ -14,18 +14,28 @@
 
 typedef struct {
     hcl__ctx *ctx;
-    hcl__ir ramp;     /* what the loop's counter becomes */
-    bool is_native;   /* for a processor's registers */
-    hcl__map values;  /* value symbol -> its vector */
-    hcl__map locals;  /* tensor -> the one that holds a copy for each lane */
-    hcl__map counted; /* value symbols whose vectors are functions of the counter alone */
+    hcl__sym lane;   /* the loop's counter */
+    hcl__ir ramp;    /* what it becomes */
+    bool is_native;  /* for a processor's registers */
+    hcl__map values; /* value symbol -> its vector */
+    hcl__map locals; /* tensor -> the one that holds a copy for each lane */
     const char *obstacle;
 } hcl__widener;
 
 static bool hcl__is_lane_data(hcl__ir node, const void *widener) {
     const hcl__widener *w = widener;
-    return node->op == HCL__LOAD || (node->op == HCL__VAR && hcl__get(&w->values, node->symbol) &&
-                                     !hcl__get(&w->counted, node->symbol));
+    return node->op == HCL__LOAD ||
+           (node->op == HCL__VAR && hcl__get(&w->values, node->symbol) && node->symbol != w->lane);
+}
+
+/* A let's range need not hold in a lane that is off. */
+static const hcl__facts *hcl__without_lane_lets(hcl__widener *w, const hcl__facts *facts) {
+    if (facts->node->op == HCL__FOR && facts->node->symbol == w->lane)
+        return facts;
+    const hcl__facts *outer = hcl__without_lane_lets(w, facts->outer);
+    return facts->node->op == HCL__LET && hcl__get(&w->values, facts->node->symbol)
+               ? outer
+               : hcl__knowing(w->ctx, outer, facts->node, facts->holds);
 }
 
 /* A processor loads in every lane, so a lane that is off must stay inside the tensor too. The facts
@@ -35,7 +45,7 @@ static hcl__ir hcl__kept_inside(hcl__widener *w, const hcl__facts *facts, hcl__i
     hcl__ctx *ctx = w->ctx;
     scalar = hcl__resolve(ctx, facts, scalar);
     if (!hcl__find(scalar, hcl__is_lane_data, w) &&
-        hcl__proves(ctx, facts, hcl__between(ctx, scalar, 0, extent)))
+        hcl__proves(ctx, hcl__without_lane_lets(w, facts), hcl__between(ctx, scalar, 0, extent)))
         return index;
     return hcl__binary_const(ctx, HCL__MIN, hcl__binary_const(ctx, HCL__MAX, index, 0), extent - 1);
 }
@@ -141,7 +151,7 @@ static hcl__ir hcl__widen(hcl__widener *w, hcl__ir node, const hcl__facts *facts
 /* Returns NULL, and says why, if the lanes cannot run in step. */
 static hcl__ir hcl__widen_loop(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir loop, bool is_native,
                                const char **why) {
-    hcl__widener w = {.ctx = ctx, .is_native = is_native};
+    hcl__widener w = {.ctx = ctx, .lane = loop->symbol, .is_native = is_native};
     hcl__dependence found;
     int64_t lanes;
     *why = NULL;
@@ -156,7 +166,6 @@ static hcl__ir hcl__widen_loop(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir l
         return NULL;
     w.ramp = hcl__ramp(ctx, loop->kids[HCL__LO], hcl__const(ctx, 1), (int)lanes);
     hcl__put(ctx, &w.values, loop->symbol, w.ramp);
-    hcl__put(ctx, &w.counted, loop->symbol, loop);
     hcl__ir body = hcl__widen(&w, hcl__last(loop), hcl__knowing(ctx, facts, loop, true), false);
     *why = w.obstacle;
     return *why ? NULL : hcl__instantiate(ctx, body, NULL, NULL);
