@@ -36,7 +36,6 @@ static _Noreturn void hcl__fail_as_host_did(const hcl__project_call *call) {
     hcl__ctx *ctx = &call->design->ctx;
     const hcl__host *host = call->host;
     int status = host->process.status;
-    hcl__relay_assertion(ctx, host->errors.chars);
     const char *how = status > 128 ? hcl__format(ctx, "died of signal %d", status - 128)
                                    : hcl__format(ctx, "failed with status %d", status);
     bool crashed = call->options->mode <= HCL_SW_EMU && status > 128 && status != 128 + SIGKILL;
@@ -76,6 +75,8 @@ static double hcl__need_answer(const hcl__project_call *call, FILE *messages) {
     double limit = hcl__time_limit(host, host->runs > 0), answer = 0;
     hcl__outcome outcome = hcl__await_host(
         host, limit, host->runs ? "running" : "opening the device", messages, &answer);
+    if (outcome == HCL__ENDED) /* A failed assertion leaves data in the streams too. */
+        hcl__relay_assertion(&call->design->ctx, host->errors.chars);
     if (*host->warning)
         hcl__fail_with(&call->design->ctx, HCL_FAILED,
                        "the kernel's streams are out of step, so hardware would hang:\n"
