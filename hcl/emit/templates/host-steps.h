@@ -95,7 +95,8 @@ static bool mirrors_argument(const struct design *design, const struct buffer *b
 static int attach_arrays(struct session *s, void *const *given) {
     const struct design *design = s->design;
     if (s->attached || !given)
-        return fail(BAD_USAGE, given ? "arrays are already attached" : "the list of arrays is NULL");
+        return fail(BAD_USAGE,
+                    given ? "arrays are already attached" : "the list of arrays is NULL");
     for (int i = 0; i < design->argument_count; i++)
         if ((uintptr_t)given[i] % 4096)
             return fail(BAD_USAGE, "the array for '%s' does not start at a multiple of 4096 bytes",
@@ -204,7 +205,8 @@ static int take_arguments(struct session *s, void *const *given) {
             return fail(BAD_USAGE, "the array for '%s' is NULL", design->arrays[i].name);
         if (s->attached && s->attached[i] &&
             (given[i] != s->attached[i] || overlaps_another(design, given, i)))
-            return fail(BAD_USAGE, "'%s' must be given its attached array, and no other argument may",
+            return fail(BAD_USAGE,
+                        "'%s' must be given its attached array, and no other argument may",
                         design->arrays[i].name);
         s->arrays[i] = given[i];
         if (design->arrays[i].written_early && overlaps_another(design, given, i)) {

@@ -7,7 +7,7 @@ static inline _Noreturn void assertion_failed(const char *message);
 #include <stdint.h>
 #include <stdio.h>
 
-static void divided_stages(const int16_t squares[100], int16_t mean[1]) {
+static void divided_stages(const int16_t *restrict squares, int16_t *restrict mean) {
     int mean_sum = 0;
     // mean
     for (int j = 0; j < 100; j++) {
