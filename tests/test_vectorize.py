@@ -281,6 +281,12 @@ compute(
     "reversed",
     *("INPUT(X, 16)", "(x, 16)", "X[15 - x]", lanes(8), lambda X: X[::-1], *DENSE),
 )
+compute(
+    "transpose_in_tiles",
+    *("INPUT(X, 10, 12)", "(y, 12), (x, 10)", "X[x][y]"),
+    lanes(4) + 'hcl_split(Y, "y", 3); hcl_reorder(Y, "x", "yi"); hcl_unroll(Y, "yi");',
+    *(lambda X: X.T, r"(let row\S*: \w+x3 = X\[ramp<3>.*\n *){4}", *DENSE),
+)
 case(
     "transpose_at_an_offset",
     "INPUT(X, 16);"

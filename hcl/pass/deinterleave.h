@@ -15,6 +15,9 @@
 /* The most vectors that are joined into one, and the most ways in which one is split. */
 enum { HCL__MAX_JOINED = 16, HCL__MAX_PERIOD = 4 };
 
+/* With a longer stride, dense loads would cost more than a gather. */
+enum { HCL__MAX_STRIDE = 8 };
+
 static hcl__ir hcl__dense_index(hcl__ctx *ctx, hcl__ir base, int64_t offset, int lanes) {
     return hcl__ramp(ctx, hcl__tidy(ctx, hcl__plus(ctx, base, offset)), hcl__const(ctx, 1), lanes);
 }
@@ -114,15 +117,55 @@ static void hcl__join_run(hcl__ctx *ctx, hcl__nodes block, int first) {
                    hcl__joined_value(ctx, values, hcl__lanes_by_element(ctx, &spread), lanes));
 }
 
+/* Whether the store copies the column that lies `step` after the one that `first` copies. */
+static bool hcl__copies_column(hcl__ctx *ctx, hcl__ir store, hcl__ir first, int step) {
+    if (store->op != HCL__STORE || !hcl__is_scattered(hcl__last(store), HCL__LOAD))
+        return false;
+    hcl__ir load = hcl__last(store), index = load->kids[0], start = hcl__last(first)->kids[0];
+    if (index->op != HCL__RAMP || !hcl__is_pure(index) || load->symbol == store->symbol ||
+        load->symbol != hcl__last(first)->symbol || index->type.lanes != start->type.lanes ||
+        !hcl__same_expr(index->kids[1], start->kids[1]))
+        return false;
+    hcl__affine apart = hcl__difference(ctx, index->kids[0], start->kids[0]);
+    return !apart.terms.count && apart.constant == step;
+}
+
+/* Stores that copy neighbouring columns of a wide array take them from one load of each row. */
+static void hcl__transpose_tile(hcl__ctx *ctx, hcl__nodes block, int first) {
+    int count = 0;
+    while (first + count < block.count &&
+           hcl__copies_column(ctx, block.at[first + count], block.at[first], count))
+        count++;
+    hcl__ir column = count > 1 ? hcl__last(block.at[first]) : NULL;
+    if (!column || hcl__range_within(column->kids[0]->kids[1]->range, hcl__range_of(0, HCL__MAX_STRIDE)))
+        return;
+    int lanes = column->type.lanes;
+    hcl__nodes lets = {0}, rows = {0};
+    for (int lane = 0; lane < lanes; lane++) {
+        hcl__ir start = hcl__pick(ctx, column->kids[0], hcl__every_nth(ctx, lane, 0, 1), 1);
+        hcl__ir row = hcl__with_kid(ctx, column, 0, hcl__dense_index(ctx, start, 0, count));
+        hcl__sym held = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "row", row);
+        HCL__APPEND(ctx, lets, hcl__let(ctx, held, row));
+        HCL__APPEND(ctx, rows, hcl__var(ctx, held));
+    }
+    for (int i = 0; i < count; i++) {
+        hcl__ir value = hcl__shuffle(ctx, rows, hcl__every_nth(ctx, i, count, lanes), lanes);
+        block.at[first + i] = hcl__with_last(ctx, block.at[first + i], value);
+    }
+    HCL__APPEND(ctx, lets, block.at[first]);
+    block.at[first] = hcl__block(ctx, lets);
+}
+
 static hcl__ir hcl__join_stores(hcl__ctx *ctx, hcl__ir node, void *unused) {
     hcl__nodes all = hcl__statements(ctx, node), block = {0};
     HCL__EACH(i, all)
         HCL__APPEND(ctx, block, all.at[i]);
     HCL__EACH(i, block) {
         ctx->site = block.at[i]->site;
+        hcl__transpose_tile(ctx, block, i);
         if (hcl__may_join(block.at[i]))
             hcl__join_run(ctx, block, i);
-        else if (block.at[i]->count && hcl__is_statement(hcl__last(block.at[i])) &&
+        else if (block.at[i]->op != HCL__SEQ && block.at[i]->count && hcl__is_statement(hcl__last(block.at[i])) &&
                  block.at[i]->kids[0]->type.lanes <= 1) /* a mask is for lanes as they are */
             block.at[i] = hcl__map_kids(ctx, block.at[i], hcl__join_stores, unused);
     }
@@ -212,7 +255,7 @@ static hcl__ir hcl__load_densely(hcl__ctx *ctx, hcl__ir load) {
     hcl__lane_offsets spread = {0};
     int lanes = load->type.lanes;
     if (!hcl__add_offsets(ctx, &spread, load->kids[0]) ||
-        spread.most - spread.least >= (int64_t)lanes * 2 * HCL__MAX_PERIOD)
+        spread.most - spread.least >= (int64_t)lanes * HCL__MAX_STRIDE)
         return load;
     hcl__round_to_vectors(&spread, load->symbol);
     int span = (int)(spread.most - spread.least + 1), width = span < lanes ? span : lanes;
