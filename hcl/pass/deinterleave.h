@@ -62,7 +62,8 @@ static int hcl__end_of_run(hcl__ctx *ctx, hcl__nodes block, int first, hcl__lane
     int end = -1;
     for (int i = first, count = 0; i < block.count && count < HCL__MAX_JOINED; i++) {
         hcl__ir next = block.at[i];
-        if ((next->op != HCL__STORE && next->op != HCL__LET && next->op != HCL__ALLOC) ||
+        if ((next->op != HCL__STORE && next->op != HCL__LET && next->op != HCL__ALLOC &&
+             !hcl__is_empty(next)) ||
             next->traits & (HCL__SIGNALS | HCL__CALLS) ||
             (i > first && hcl__access_to(next, tensor) & HCL__READS))
             break;
@@ -137,7 +138,8 @@ static void hcl__transpose_tile(hcl__ctx *ctx, hcl__nodes block, int first) {
            hcl__copies_column(ctx, block.at[first + count], block.at[first], count))
         count++;
     hcl__ir column = count > 1 ? hcl__last(block.at[first]) : NULL;
-    if (!column || hcl__range_within(column->kids[0]->kids[1]->range, hcl__range_of(0, HCL__MAX_STRIDE)))
+    if (!column ||
+        hcl__range_within(column->kids[0]->kids[1]->range, hcl__range_of(0, HCL__MAX_STRIDE)))
         return;
     int lanes = column->type.lanes;
     hcl__nodes lets = {0}, rows = {0};
@@ -165,7 +167,8 @@ static hcl__ir hcl__join_stores(hcl__ctx *ctx, hcl__ir node, void *unused) {
         hcl__transpose_tile(ctx, block, i);
         if (hcl__may_join(block.at[i]))
             hcl__join_run(ctx, block, i);
-        else if (block.at[i]->op != HCL__SEQ && block.at[i]->count && hcl__is_statement(hcl__last(block.at[i])) &&
+        else if (block.at[i]->op != HCL__SEQ && block.at[i]->count &&
+                 hcl__is_statement(hcl__last(block.at[i])) &&
                  block.at[i]->kids[0]->type.lanes <= 1) /* a mask is for lanes as they are */
             block.at[i] = hcl__map_kids(ctx, block.at[i], hcl__join_stores, unused);
     }
