@@ -238,10 +238,13 @@ static void plan_inlining(Stage *stage) {
     if (stage->is_module)
         return;
     tensor->is_claimed = true;
-    HCL__EACH(i, tensor->readers)
-        HCL__EACH(j, tensor->readers.at[i]->reads)
-            if (tensor->readers.at[i]->reads.at[j].tensor == tensor)
-                tensor->readers.at[i]->reads.at[j].pattern = SCATTERED;
+    HCL__EACH(i, tensor->readers) {
+        Stage *reader = tensor->readers.at[i];
+        reader->sums_exactly = false; /* hcl_reassociate would cover the inlined sums too */
+        HCL__EACH(j, reader->reads)
+            if (reader->reads.at[j].tensor == tensor)
+                reader->reads.at[j].pattern = SCATTERED;
+    }
 }
 
 static void plan_memory(Tensor *tensor) {
