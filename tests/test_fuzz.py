@@ -22,7 +22,8 @@ def fuzz(*args, **options):
 def test_random_schedules_are_refused_or_right_and_every_primitive_is_accepted():
     text = fuzz("--cases", 150 if support.FLAGS else 1500)
     rates = re.findall(r"(?m)^\w+ +\d+ +([\d.]+)% +[\d.]+%$", text)
-    assert len(rates) == 19 or support.FLAGS, text
+    listed = re.search(r"primitives\[\] = \{(.*?)\}", (SOURCES / "requests.h").read_text(), re.S)
+    assert len(rates) == listed.group(1).count('"') // 2 or support.FLAGS, text
     assert all(float(rate) > 20 for rate in rates) or support.FLAGS, text
 
 
