@@ -223,6 +223,18 @@ static void play_loop_request(const Player *p, const char *call, hcl__handle sta
 /* In the order of hcl_storage_kind, from 1. */
 static const char *const storage_kinds[] = {"HCL_BRAM", "HCL_URAM", "HCL_LUTRAM", "HCL_REGISTERS"};
 
+static void play_move(const Player *p, hcl_tensor tensor) {
+    hcl__to_options options = {strcmp(word(p, 1), "HCL_HOST") ? HCL_DEVICE : HCL_HOST,
+                               .width = option(p, ".width")};
+    HCL__EACH(i, p->args) {
+        if (starts_with(p->args.at[i], ".mode"))
+            options.mode = HCL_STREAM;
+        if (starts_with(p->args.at[i], ".memory = "))
+            options.memory = unquoted(p->args.at[i] + strlen(".memory = "));
+    }
+    hcl__to(p->site, tensor, options);
+}
+
 static void play_request(const Player *p, const char *call) {
     hcl_tensor tensor = {handle_named(p, word(p, 0))};
     hcl__stream_options stream = {tensor, option(p, ".depth")};
@@ -240,6 +252,8 @@ static void play_request(const Player *p, const char *call) {
         hcl__stream(p->site, stream);
     } else if (starts_with(call, "hcl_stream_to(")) {
         hcl__stream_to(p->site, tensor, handle_named(p, word(p, 1)), stream);
+    } else if (starts_with(call, "hcl_to(")) {
+        play_move(p, tensor);
     } else if (starts_with(call, "hcl_double_buffer(")) {
         hcl__double_buffer(p->site, (hcl__double_buffer_options){tensor, option(p, ".split")});
     } else {

@@ -11,7 +11,7 @@
 static const char *const primitives[] = {
     "split",      "tile",   "reorder",   "fuse",      "unroll",        "pipeline",  "parallel",
     "compute_at", "inline", "reuse_at",  "buffer_at", "double_buffer", "partition", "reshape",
-    "storage",    "stream", "stream_to", "dataflow",  "reassociate",   "vectorize"};
+    "storage",    "stream", "stream_to", "dataflow",  "reassociate",   "vectorize", "to"};
 
 enum { PRIMITIVE_COUNT = HCL__COUNT_OF(primitives) };
 
@@ -211,6 +211,14 @@ static void request_partition(const char *handle, Shape shape) {
 static void request_storage(const char *handle) {
     if (allowed("storage"))
         LINE("hcl_storage(%s, %s);", handle, PICK(storage_kinds));
+}
+
+static void request_move(const Tensor *tensor, bool to_host) {
+    const char *mode = chance(30) ? ", .mode = HCL_STREAM" : "";
+    const char *width = chance(35) ? FORMAT(", .width = %d", 128 << between(0, 2)) : "";
+    const char *memory = chance(15) ? FORMAT(", .memory = \"DDR[%d]\"", between(0, 1)) : "";
+    LINE("hcl_to(%s, %s%s%s%s);", tensor->handle, to_host ? "HCL_HOST" : "HCL_DEVICE", mode, width,
+         memory);
 }
 
 /* Returns the new shape. */

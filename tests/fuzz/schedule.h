@@ -294,7 +294,42 @@ static void plan_stream(Tensor *tensor, int first) {
     move_last_line(first);
 }
 
+/* Says how arguments cross, and leaves every stage on the device. */
+static void plan_ports(void) {
+    HCL__EACH(i, sketch.tensors) {
+        const Tensor *tensor = sketch.tensors.at[i];
+        bool leaves = tensor->producer && !tensor->readers.count;
+        if (tensor->is_argument && (leaves || (!tensor->producer && tensor->readers.count)) &&
+            chance(70))
+            request_move(tensor, leaves);
+    }
+}
+
+/* Changes sides after some stages. Those on the host get no schedule, unless by recklessness. */
+static void plan_sides(void) {
+    bool on_host = chance(50);
+    HCL__EACH(i, sketch.stages) {
+        Stage *stage = sketch.stages.at[i];
+        bool crosses = false, wanted = chance(50);
+        stage->is_planned |= on_host;
+        HCL__EACH(j, sketch.tensors) {
+            Tensor *tensor = sketch.tensors.at[j];
+            if (tensor->producer != stage)
+                continue;
+            tensor->is_claimed |= on_host;
+            if (wanted && tensor->readers.count &&
+                dares(!tensor->is_local && !tensor->is_argument)) {
+                request_move(tensor, !on_host);
+                crosses = tensor->is_claimed = true;
+            }
+        }
+        on_host ^= crosses;
+    }
+}
+
 static void write_requests(bool streams, int first) {
+    if (allowed("to") && chance(25))
+        (chance(50) ? plan_ports : plan_sides)();
     HCL__EACH(i, sketch.stages)
         if (!sketch.stages.at[i]->is_planned && chance(streams ? 4 : 12))
             plan_inlining(sketch.stages.at[i]);
