@@ -29,7 +29,7 @@ KERNELS = {
 def compare(name, text):
     path = GOLDEN / name
     if os.environ.get("HCL_REFRESH_GOLDEN"):
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     assert text == path.read_text(), f"if this change to {name} is meant, run tools/refresh-golden"
 

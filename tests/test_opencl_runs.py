@@ -72,7 +72,8 @@ def test_python_calls_a_project_on_the_emulator(tmp_path):
     script = """import hcl_project, numpy
 with hcl_project.load(".") as edges:
     for step in (1, 2):
-        print(set(edges(numpy.tile(numpy.arange(23, dtype="u1") * step, (19, 1))).ravel().tolist()))"""
+        ramp = numpy.tile(numpy.arange(23, dtype="u1") * step, (19, 1))
+        print(set(edges(ramp).ravel().tolist()))"""
     done = support.succeed(sys.executable, "-c", script, cwd=project, env=env)
     assert done.stdout == "{8}\n{16}\n"
 

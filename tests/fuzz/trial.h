@@ -62,7 +62,7 @@ static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
         return verdict_of(FAILED, "", hcl_error(design));
     }
     if (trial.project && hcl_emit(design, trial.project, NULL) != HCL_OK)
-        return verdict_of(FAILED, "", hcl_error(design));
+        return judge_refusal(lines, hcl_error(design)); /* the chip may lack a kind of memory */
     bool is_native = target.platform && !strcmp(target.platform, "cpu");
     hcl_run_options built = {.mode = is_native ? HCL_CPU : HCL_SW_EMU};
     if (trial.emulates && hcl_check(design, NULL, &built) != HCL_OK)
