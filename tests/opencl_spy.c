@@ -39,7 +39,8 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t 
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
                       cl_int *code) {
-    *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (code)
+        *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return note("buffer", bytes, flags) ? REAL(clCreateBuffer)(context, flags, bytes, host, code)
                                         : NULL;
 }

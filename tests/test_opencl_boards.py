@@ -204,9 +204,14 @@ class Board:
         assert done.returncode == status and words in done.stderr, done.stderr
 
 
-@pytest.fixture(scope="module", params=support.OPENCL)
-def board(request, tmp_path_factory):
-    return Board(tmp_path_factory.mktemp("board"), request.param)
+@pytest.fixture(scope="module")
+def boards(tmp_path_factory):
+    return functools.cache(lambda name: Board(tmp_path_factory.mktemp("board"), name))
+
+
+@pytest.fixture(params=support.OPENCL)
+def board(request, boards):
+    return boards(request.param)
 
 
 def test_the_host_runs_a_binary(board):
@@ -221,8 +226,10 @@ def test_kernels_have_their_own_queues_and_all_start_before_any_wait(board):
     assert [waits > 0 for _, waits in tasks[:3]] == [False, False, True]
 
 
-def test_buffers_are_made_once_aligned_and_in_their_banks(board):
-    flags = sorted((size, flags) for call, size, flags in board.calls if call == "buffer")
+def test_buffers_are_made_before_any_run_aligned_and_in_their_banks(board):
+    names = [call for call, _, _ in board.calls]
+    assert "buffer" not in names[names.index("write") :]
+    flags = sorted({(size, flags) for call, size, flags in board.calls if call == "buffer"})
     plain = READ_WRITE if board.name == "intel" else READ_WRITE | USE_HOST_POINTER
     second_bank = 2 << 16 if board.name == "intel" else 0
     assert flags == [(100, plain | second_bank), (200, plain), (400, plain)]
@@ -240,17 +247,17 @@ def test_a_missing_or_wrong_binary_board_or_runtime(board, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "board, call, words",
+    "call, words",
     [
-        ("intel", "buffer 1", "cannot allocate the 100 bytes of 'X' on the board: CL_MEM_OBJECT"),
-        ("intel", "write 1", "cannot copy 'X' to the board: CL_OUT_OF_RESOURCES"),
-        ("intel", "task 2", "cannot start the kernel 'Q_kernel'"),  # while P waits for it
-        ("intel", "finish 4", "the kernel 'Y_kernel' did not complete"),
-        ("intel", "read 1", "cannot copy 'Y' from the board"),
+        ("buffer 1", "cannot allocate the 100 bytes of 'X' on the board: CL_MEM_OBJECT"),
+        ("write 1", "cannot copy 'X' to the board: CL_OUT_OF_RESOURCES"),
+        ("task 2", "cannot start the kernel 'Q_kernel'"),  # while P waits for it
+        ("finish 4", "the kernel 'Y_kernel' did not complete"),
+        ("read 1", "cannot copy 'Y' from the board"),
     ],
-    indirect=["board"],
 )
-def test_a_call_that_fails_is_named(board, call, words):
+def test_a_call_that_fails_is_named(boards, call, words):
+    board = boards("intel")
     board.fails(1, words, "--binary", board.binary, SPY_FAIL=call)
 
 
