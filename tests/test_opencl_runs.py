@@ -59,6 +59,16 @@ def test_every_working_case_of(module, target):
     support.Generator(source).check("sw_emu", *target)
 
 
+def test_wide_fifos_of_both_signs(target):
+    support.design("""
+        HCL_INPUT(X, hcl_int(100), 5);
+        HCL_COMPUTE(P, hcl_int(100), (i, 5)) { HCL_YIELD(X[i] - 1); }
+        HCL_COMPUTE(Q, hcl_uint(100), (i, 5)) { HCL_YIELD(P[i] * 3); }
+        HCL_COMPUTE(Y, hcl_int(104), (i, 5)) { HCL_YIELD(Q[i] + i); }
+        HCL_OUTPUT(Y);
+        hcl_stream(P); hcl_stream(Q);""").check("sw_emu", *target)
+
+
 def test_the_optimiser_changes_no_result():
     args = ["check", "--mode", "sw_emu", *SMALL_EDGES, *support.OPENCL["intel"]]
     generator("edges").succeeds(*args, env={"HCL_OPENCL_OPTIONS": ""})

@@ -28,11 +28,13 @@ static void hcl__declare_channel(hcl__c_file *f, hcl__ir alloc) {
     bool is_pipe = f->backend == HCL__XILINX_OPENCL;
     const char *name =
         is_pipe ? hcl__claim_pipe_name(f, channel) : hcl__c_declare(f, channel, "_channel");
+    /* A wide struct has two names, and Intel's compiler takes only one of them for channels. */
+    hcl__type word = hcl__is_wide(channel->type) ? hcl__as_unsigned(channel->type) : channel->type;
     f->has_channels = true;
     if (alloc->as.memory->storage)
         hcl__tell_of_unstated_storage(f, alloc);
     hcl__source_line(&f->source, "%s %s %s __attribute__((%s(%" PRId64 ")));%s",
-                     is_pipe ? "pipe" : "channel", hcl__c_type(f, channel->type), name,
+                     is_pipe ? "pipe" : "channel", hcl__c_type(f, word), name,
                      is_pipe ? "xcl_reqd_pipe_depth" : "depth", alloc->as.memory->depth,
                      hcl__format_remark(f->ctx, channel));
 }
