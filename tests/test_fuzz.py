@@ -33,6 +33,12 @@ def test_a_sample_also_runs_in_sw_emu():
     assert re.search(r"; [1-9] also in sw_emu", fuzz("--cases", 12, "--sw-emu", 4, env=env))
 
 
+def test_a_sample_also_runs_natively_under_sanitizers():
+    env = {"HCL_CACHE": support.CACHE / "projects"}
+    only = ["--only", "vectorize,parallel,split,compute_at,stream", "--platform", "cpu"]
+    assert re.search(r", [1-9] in cpu", fuzz("--cases", 40, "--cpu", 10, *only, env=env))
+
+
 def test_only_the_chosen_primitives_are_used():
     text = fuzz("--cases", 30, "--only", "split,fuse")
     assert re.findall(r"(?m)^(\w+) +\d+ +[\d.]+% ", text) == ["split", "fuse"]

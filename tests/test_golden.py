@@ -74,6 +74,15 @@ def test_a_divided_design(platform, tmp_path):
         support.generator_file(DIVIDED).check("sw_emu")
 
 
+def test_the_project_for_a_processor(tmp_path):
+    options = ["H=20", "W=40", "--schedule", "cpu", "--platform", "cpu"]
+    generator = support.generator_file("generators/edges.c")
+    project = generator.emit(tmp_path, *options)
+    for name in ["kernel.c", "host.c", "Makefile", "README.md"]:
+        compare(f"edges-cpu/{name}", (project / name).read_text())
+    generator.check("cpu", *options)
+
+
 @pytest.mark.parametrize("name", KERNELS)
 def test_the_kernel_of(name):
     path, *args = KERNELS[name].split()

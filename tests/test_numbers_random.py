@@ -498,6 +498,10 @@ class Drawing:
             lines.append(f"HCL_TENSOR({output}, {kind}, {ROWS});")
             lines.append(f"HCL_STAGE(make_{output}) {{ HCL_FOR((i, {ROWS})) {{\n{text}\n}} }}")
             lines.append(f"HCL_OUTPUT({output});")
+        lines.append("HCL_SCHEDULE(plain) {}\nHCL_SCHEDULE(lanes) {")
+        for i, (output, *_) in enumerate(self.cases):
+            lines.append(f'hcl_vectorize(make_{output}, "i", {[16, 8, 48, 5, 32, 4, 24][i % 7]});')
+        lines.append("}")
         return "\n".join(lines)
 
 
@@ -515,8 +519,10 @@ def drawn(seed):
 
 def runs():
     for seed in range(FIRST, LAST + 1):
-        for mode in ["reference", "sim", "sw_emu"][: 3 if seed <= COMPILED else 2]:
+        for mode in ["reference", "sim", "sw_emu", "cpu"][: 4 if seed <= COMPILED else 2]:
             yield pytest.param(seed, mode, [], id=f"{seed}-{mode}")
+        if seed <= COMPILED:
+            yield pytest.param(seed, "cpu", ["--schedule", "lanes"], id=f"{seed}-lanes")
         for vendor, target in support.OPENCL.items() if seed <= COMPILED else []:
             yield pytest.param(seed, "sw_emu", target, id=f"{seed}-{vendor}")
 

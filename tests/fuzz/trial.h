@@ -20,6 +20,7 @@ typedef struct {
 /* What to do with a case that sim gets right. */
 typedef struct {
     bool emulates;       /* check it in sw_emu too */
+    bool compiles;       /* and in cpu */
     const char *project; /* emit it into this folder, unless NULL */
 } Trial;
 
@@ -48,6 +49,15 @@ static Verdict judge_refusal(Lines lines, const char *error) {
     return verdict;
 }
 
+/* The user's own KERNEL_FLAGS and LDFLAGS stay. */
+static hcl_status check_natively(hcl_design *design) {
+    int setenv(const char *name, const char *value, int overwrite);
+    setenv("KERNEL_FLAGS",
+           "-O1 -march=native -fsanitize=address,undefined -fno-sanitize-recover=all", 0);
+    setenv("LDFLAGS", "-fsanitize=address,undefined", 0);
+    return hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_CPU, .threads = 2});
+}
+
 static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
     FILE *sink = fopen("/dev/null", "w");
     hcl_status lowered = hcl_print_ir(design, NULL, sink);
@@ -63,10 +73,10 @@ static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
     }
     if (trial.project && hcl_emit(design, trial.project, NULL) != HCL_OK)
         return judge_refusal(lines, hcl_error(design)); /* the chip may lack a kind of memory */
-    bool is_native = target.platform && !strcmp(target.platform, "cpu");
-    hcl_run_options built = {.mode = is_native ? HCL_CPU : HCL_SW_EMU};
-    if (trial.emulates && hcl_check(design, NULL, &built) != HCL_OK)
-        return verdict_of(FAILED, is_native ? "in cpu: " : "in sw_emu: ", hcl_error(design));
+    if (trial.emulates && hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_SW_EMU}) != HCL_OK)
+        return verdict_of(FAILED, "in sw_emu: ", hcl_error(design));
+    if (trial.compiles && check_natively(design) != HCL_OK)
+        return verdict_of(FAILED, "in cpu: ", hcl_error(design));
     return verdict_of(ACCEPTED, "", "");
 }
 
@@ -80,7 +90,7 @@ static Verdict run_trial(Lines lines, Trial trial) {
         exit(2);
     }
     if (child == 0) {
-        alarm(trial.emulates ? SW_EMU_SECONDS : SIM_SECONDS);
+        alarm(trial.emulates || trial.compiles ? SW_EMU_SECONDS : SIM_SECONDS);
         target.user = &lines;
         hcl_design *design = hcl_build("fuzz", play, &target);
         verdict = judge_design(design, lines, trial);

@@ -7,7 +7,7 @@
 #include "attributes.h"
 #include "messages.h"
 #include "team.h"
-#include "vector_statements.h"
+#include "vector/statements.h"
 
 /* ---- Declarations ---- */
 
@@ -97,7 +97,10 @@ static void hcl__c_simple_statement(hcl__source *s, hcl__ir node) {
     case HCL__ASSERT: hcl__c_assert(f, node); break;
     case HCL__ALLOC: {
         const char *declarator = hcl__c_declarator(f, node->symbol, "");
-        hcl__source_line(s, "%s%s;%s", declarator, hcl__c_memory_attributes(f, node),
+        /* A window shifts elements that nothing has set yet, which compilers warn of. */
+        bool is_zeroed = f->has_team && hcl__tensor_bytes(node->symbol) <= HCL__SMALL_ARRAY;
+        hcl__source_line(s, "%s%s;%s", declarator,
+                         is_zeroed ? " = {0}" : hcl__c_memory_attributes(f, node),
                          hcl__format_remark(f->ctx, node->symbol));
         break;
     }

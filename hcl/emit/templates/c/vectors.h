@@ -1,6 +1,7 @@
 /* Registers of 32 bytes, and the operations on them that C's operators do not give.
  *
- * Each has a form for AVX2 and a portable one, with the same result. Integers are always held in
+ * Each has a form for AVX2 and a portable one, with the same result. Memory is little-endian.
+ * Integers are always held in
  * unsigned types, where they wrap; an operation whose name has an i takes them as signed. */
 #ifndef KERNEL_VECTORS_H
 #define KERNEL_VECTORS_H
@@ -56,7 +57,7 @@ HCL_INLINE u8x32_t hcl_load_bytes(const void *from, unsigned count) {
         return (u8x32_t)_mm256_zextsi128_si256(_mm_loadu_si128(from));
     if (count <= 8) {
         uint64_t word = 0;
-        __builtin_memcpy(&word, from, count);
+        __builtin_memcpy(&word, from, count < 8 ? count : 8);
         return (u8x32_t)(u64x4_t){word};
     }
 #endif
@@ -177,12 +178,17 @@ HCL_INLINE int32_t hcl_clamp(int32_t a, int32_t least, int32_t most) {
     return a < least ? least : a > most ? most : a;
 }
 
-/* The signed lanes of a and then b, clamped to what a T holds. */
+/* The signed lanes of a and then b, or of a alone, clamped to what a T holds. */
 #define HCL_PACK(T, HELD, WIDE, name, least, most)                                          \
     HCL_INLINE HELD##_t hcl_pack_##T(u##WIDE##_t a, u##WIDE##_t b) {                        \
         HCL_EITHER((HELD##_t)_mm256_permute4x64_epi64(_mm256_##name((__m256i)a, (__m256i)b), 0xd8), \
                    HCL_EACH(HELD, hcl_clamp(((i##WIDE##_t)(i < HCL_LANES(a) ? a : b))[i % HCL_LANES(a)], \
                                             least, most)))                                  \
+    }                                                                                       \
+    HCL_INLINE HELD##_t hcl_pack_one_##T(u##WIDE##_t a) {                                   \
+        HCL_EITHER((HELD##_t)_mm256_zextsi128_si256(_mm_##name(                             \
+                       _mm256_castsi256_si128((__m256i)a), _mm256_extracti128_si256((__m256i)a, 1))), \
+                   return hcl_pack_##T(a, a);)                                              \
     }
 
 HCL_PACK(u8x32, u8x32, 16x16, packus_epi16, 0, UINT8_MAX)
@@ -195,6 +201,10 @@ HCL_INLINE u32x8_t hcl_pack_u32x8(u64x4_t a, u64x4_t b) {
     HCL_EITHER((u32x8_t)_mm256_permute4x64_epi64(
                    (__m256i)_mm256_shuffle_ps((__m256)a, (__m256)b, 0x88), 0xd8),
                HCL_EACH(u32x8, (uint32_t)(i < 4 ? a : b)[i % 4]))
+}
+
+HCL_INLINE u32x8_t hcl_pack_one_u32x8(u64x4_t a) {
+    return hcl_pack_u32x8(a, a);
 }
 
 /* ---- Integers ---- */
@@ -228,6 +238,27 @@ HCL_BINARY(mul, u64x4, u64x4, HCL_AVX(u64x4, mul_epu32, a, b),
            (x[i] & UINT32_MAX) * (y[i] & UINT32_MAX))
 HCL_BINARY(mul, i64x4, u64x4, HCL_AVX(u64x4, mul_epi32, a, b),
            (int64_t)(int32_t)x[i] * (int32_t)y[i])
+
+/* Lanes of a beside those of b: their low half, or their high one. */
+#define HCL_PAIRS(name, half)                                                               \
+    HCL_INLINE u32x8_t hcl_##name##_pairs_u32x8(u16x16_t a, u16x16_t b) {                   \
+        HCL_EITHER((u32x8_t)hcl_join_halves(HCL_AVX(u8x32, unpacklo_epi16, a, b), half,     \
+                                            HCL_AVX(u8x32, unpackhi_epi16, a, b), half),    \
+                   HCL_EACH(u32x8, a[8 * half + i] | (uint32_t)b[8 * half + i] << 16))      \
+    }
+
+HCL_PAIRS(low, 0)
+HCL_PAIRS(high, 1)
+
+HCL_INLINE u32x8_t hcl_all_pairs_u32x8(uint16_t a, uint16_t b) {
+    return hcl_all_u32x8(a | (uint32_t)b << 16);
+}
+
+HCL_INLINE u32x8_t hcl_load_pair_u32x8(const void *from) {
+    uint32_t pair;
+    __builtin_memcpy(&pair, from, sizeof pair);
+    return hcl_all_u32x8(pair);
+}
 
 /* Each lane holds two signed halves, and gets the sum of their two products. */
 HCL_INLINE u32x8_t hcl_dot_u32x8(u32x8_t a, u32x8_t b) {

@@ -1,10 +1,10 @@
-/* hcl/emit/c/vector_statements.h - vector declarations, stores and branches.
+/* hcl/emit/c/vector/statements.h - vector declarations, stores and branches.
  *
  * A branch on a vector narrows a mask, and its arm runs if any lane is still on. */
 #ifndef HCL__EMIT_C_VECTOR_STATEMENTS_H
 #define HCL__EMIT_C_VECTOR_STATEMENTS_H
 
-#include "vectors.h"
+#include "expressions.h"
 
 static hcl__type hcl__lanes_of_symbol(hcl__sym symbol) {
     return hcl__is_integer(symbol->type) ? hcl__lane_type_for(symbol->range, symbol->type.lanes)

@@ -1,10 +1,10 @@
-/* hcl/emit/c/shuffles.h - any shuffle, as byte shuffles within the halves of registers.
+/* hcl/emit/c/vector/shuffles.h - any shuffle, as byte shuffles within the halves of registers.
  *
  * AVX2 moves bytes freely only within 16. So the halves that a result's low half needs are paired
  * with those that its high half needs; each pair makes a register, which is shuffled, and the
  * results are joined by OR. A pick of nothing gives zero, so unsigned lanes widen for free. */
-#ifndef HCL__EMIT_C_SHUFFLES_H
-#define HCL__EMIT_C_SHUFFLES_H
+#ifndef HCL__EMIT_C_VECTOR_SHUFFLES_H
+#define HCL__EMIT_C_VECTOR_SHUFFLES_H
 
 #include "registers.h"
 

@@ -1,12 +1,12 @@
-/* hcl/emit/c/registers.h - a vector as a list of native registers: naming, resizing, loading and
+/* hcl/emit/c/vector/registers.h - a vector as a list of native registers: naming, resizing, loading and
  * storing them. templates/c/vectors.h has the types and functions that the text uses.
  *
  * Lanes beyond the vector's, in its last register, hold anything and never reach memory. */
-#ifndef HCL__EMIT_C_REGISTERS_H
-#define HCL__EMIT_C_REGISTERS_H
+#ifndef HCL__EMIT_C_VECTOR_REGISTERS_H
+#define HCL__EMIT_C_VECTOR_REGISTERS_H
 
-#include "../../analysis/affine.h"
-#include "expressions.h"
+#include "../../../analysis/affine.h"
+#include "../expressions.h"
 
 enum { HCL__REGISTER_BITS = 256 };
 
@@ -117,10 +117,9 @@ static hcl__registers hcl__doubled(hcl__c_file *f, hcl__registers a, hcl__kind k
 static hcl__registers hcl__packed(hcl__c_file *f, hcl__registers a, hcl__kind kind) {
     hcl__type to = {a.type.bits == 64 ? HCL__UINT : kind, a.type.bits / 2, a.type.lanes};
     hcl__registers narrow = hcl__new_registers(f, to);
-    hcl__code nothing = hcl__in_every_lane(f, a.type, hcl__const(f->ctx, 0));
     HCL__EACH(i, narrow)
-        narrow.at[i] = hcl__intrinsic(f, "pack", to, "%s, %s", a.at[2 * i].text,
-                                      (2 * i + 1 < a.count ? a.at[2 * i + 1] : nothing).text);
+        narrow.at[i] = 2 * i + 1 < a.count ? hcl__intrinsic(f, "pack", to, "%s, %s", a.at[2 * i].text, a.at[2 * i + 1].text)
+                                           : hcl__intrinsic(f, "pack_one", to, "%s", a.at[2 * i].text);
     return narrow;
 }
 
