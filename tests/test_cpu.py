@@ -76,7 +76,8 @@ LANE_WORK = """
     u32 (e & 0xfffffff) / 10; i64 e * e2; u64 cast(hcl_uint(32), e) * c * 3; i8 s >> 3; u8 a >> 2
     u8 a << 3; i32 e >> (a & 31); u32 c << (a & 7); i64 g >> 5; i16 d / s; i16 d % s; u8 g; u16 g
     i8 e; i16 g >> 50; i64 s; u64 c; u8 popcount(a); u8 popcount(c); u8 popcount(g & 0xffffffff)
-    u8 popcount(cast(hcl_uint(64), g)); u8 s < a; u8 c <= c2; u8 g < e; i64 min(g, e); i64 abs(g >> 1)
+    u8 popcount(cast(hcl_uint(64), g)); u8 s < a; u8 c <= c2; u8 g < e; i64 min(g, e)
+    i64 abs(g >> 1); i100 e * 3; u70 c
     i16 a < 9 || !(f < h) && e != 0 ? d : s; i32 d * d2 + c2 * s; i32 d * d2 + d2 * s + a * d
     i32 D[2 * x] * 300 + D[2 * x + 1] * -7; i32 sum((k, 20), D[x + k] * D[k])
     i16 s * 3 - a - b * 3 + A[x + 1] * 3 - A[x + 2] * 3; i16 a - b * 5 + s * 5 - A[x + 1] * 5

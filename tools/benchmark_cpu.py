@@ -139,7 +139,7 @@ def halide_buffer(array: NDArray[Any]) -> Any:
 
 
 def build_halide(data: dict[str, Arrays], folder: Path) -> tuple[ctypes.CDLL, range]:
-    """Compiled ahead of time, so that a call costs what the others' do. Also gives its schedules."""
+    """Compiled ahead of time, so that calls cost what the others' do. Also gives the schedules."""
     peers = importlib.import_module("halide_peers")
     schedules = range(peers.SCHEDULES)
     objects = [peers.compile_object(n, i, data[n], folder) for n in data for i in schedules]

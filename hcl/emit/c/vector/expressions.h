@@ -153,6 +153,8 @@ static hcl__registers hcl__vector_of(hcl__c_file *f, hcl__ir node, int bits) {
             return hcl__on_lanes(f, "abs", node, hcl__common_lanes(node));
         break;
     case HCL__POPCOUNT:
+        if (hcl__is_wide(hcl__common_lanes(node)))
+            break;
         return hcl__on_lanes(f, "popcount", node,
                              (hcl__type){HCL__UINT, hcl__common_lanes(node).bits, type.lanes});
     default: break;

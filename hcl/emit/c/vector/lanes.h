@@ -72,14 +72,20 @@ static hcl__lane_walk hcl__new_lane_walk(hcl__c_file *f, int lanes) {
     return (hcl__lane_walk){.file = f, .lane = hcl__var(f->ctx, counter)};
 }
 
-/* Puts the vector in memory, and gives its element for the walk's lane. */
+/* The vector's element for the walk's lane, from memory unless it is simple or too wide. */
 static hcl__ir hcl__spill(hcl__ctx *ctx, hcl__ir vector, void *env) {
     const hcl__lane_walk *walk = env;
-    if (vector->op == HCL__BROADCAST && hcl__is_pure(vector))
-        return vector->kids[0];
+    hcl__type type = hcl__lane_type(vector);
+    bool stays_out = hcl__is_pure(vector) || hcl__is_wide(type);
     if (vector->type.lanes == 1)
         return vector;
-    hcl__type type = hcl__lane_type(vector);
+    if (vector->op == HCL__BROADCAST && stays_out)
+        return vector->kids[0];
+    if (vector->op == HCL__RAMP && stays_out)
+        return hcl__binary(ctx, HCL__ADD, vector->kids[0],
+                           hcl__binary(ctx, HCL__MUL, vector->kids[1], walk->lane));
+    if (hcl__is_wide(type))
+        return hcl__map_kids(ctx, vector, hcl__spill, env);
     hcl__registers value = hcl__vector_as(walk->file, vector, type.bits);
     hcl__stretch stretch = hcl__lane_array(
         walk->file, type, walk->distrusts_ranges ? hcl__full_range(ctx, type) : vector->range);

@@ -1,5 +1,5 @@
-/* hcl/emit/c/vector/registers.h - a vector as a list of native registers: naming, resizing, loading and
- * storing them. templates/c/vectors.h has the types and functions that the text uses.
+/* hcl/emit/c/vector/registers.h - a vector as a list of native registers: naming, resizing, loading
+ * and storing them. templates/c/vectors.h has the types and functions that the text uses.
  *
  * Lanes beyond the vector's, in its last register, hold anything and never reach memory. */
 #ifndef HCL__EMIT_C_VECTOR_REGISTERS_H
@@ -118,8 +118,10 @@ static hcl__registers hcl__packed(hcl__c_file *f, hcl__registers a, hcl__kind ki
     hcl__type to = {a.type.bits == 64 ? HCL__UINT : kind, a.type.bits / 2, a.type.lanes};
     hcl__registers narrow = hcl__new_registers(f, to);
     HCL__EACH(i, narrow)
-        narrow.at[i] = 2 * i + 1 < a.count ? hcl__intrinsic(f, "pack", to, "%s, %s", a.at[2 * i].text, a.at[2 * i + 1].text)
-                                           : hcl__intrinsic(f, "pack_one", to, "%s", a.at[2 * i].text);
+        narrow.at[i] =
+            2 * i + 1 < a.count
+                ? hcl__intrinsic(f, "pack", to, "%s, %s", a.at[2 * i].text, a.at[2 * i + 1].text)
+                : hcl__intrinsic(f, "pack_one", to, "%s", a.at[2 * i].text);
     return narrow;
 }
 
@@ -155,11 +157,11 @@ typedef struct {
     hcl__ir first;
 } hcl__stretch;
 
-/* Its tensor is NULL if the node is no dense load or store. */
+/* Its tensor is NULL if the node is no dense load or store of elements that fit a lane. */
 static hcl__stretch hcl__stretch_of(hcl__ir access) {
     bool is_dense = (access->op == HCL__LOAD || access->op == HCL__STORE) &&
-                    access->symbol->rank == 1 && access->kids[0]->op == HCL__RAMP &&
-                    hcl__is_const(access->kids[0]->kids[1], 1);
+                    access->symbol->rank == 1 && !hcl__is_wide(access->symbol->type) &&
+                    access->kids[0]->op == HCL__RAMP && hcl__is_const(access->kids[0]->kids[1], 1);
     return is_dense ? (hcl__stretch){access->symbol, access->kids[0]->kids[0]} : (hcl__stretch){0};
 }
 
