@@ -69,18 +69,23 @@ static void upsample(void) {
     }
 }
 
-// Tiles of 4 x 16 sums stay in registers, and each panel of B is copied once.
-static void gemm(int N, hcl_type factor, hcl_type result, int terms_at_once) {
-    HCL_BIND(N);
+// Tiles of 4 x 16 sums stay in registers. A panel of B has G rows side by side, as Halide's has.
+static void gemm(int N, hcl_type factor, hcl_type result, int G) {
+    HCL_BIND(N, G);
     HCL_INPUT(A, factor, N, N);
     HCL_INPUT(B, factor, N, N);
-    HCL_COMPUTE(C, result, (i, N), (j, N)) { HCL_YIELD(sum((k, N), A[i][k] * B[k][j])); }
+    HCL_COMPUTE(panel, factor, (k, N / G), (j, N), (g, G)) { HCL_YIELD(B[G * k + g][j]); }
+    HCL_COMPUTE(C, result, (i, N), (j, N)) {
+        HCL_YIELD(sum((k, N / G), (g, G), A[i][G * k + g] * panel[k][j][g]));
+    }
     HCL_OUTPUT(C);
     HCL_SCHEDULE(cpu) {
         hcl_tile(C, "i", "j", 4, 16);
-        hcl_reorder(C, "jo", "io", "k", "ii", "ji");
-        hcl_buffer_at(B, C, "jo");
-        hcl_unroll(C, "k", .factor = terms_at_once);
+        hcl_reorder(C, "jo", "io", "k", "g", "ii", "ji");
+        hcl_compute_at(panel, C, "jo");
+        hcl_unroll(panel, "g");
+        hcl_vectorize(panel, "j", 16);
+        hcl_unroll(C, "g");
         hcl_unroll(C, "ii");
         hcl_vectorize(C, "ji", 16);
         hcl_parallel(C, "jo");

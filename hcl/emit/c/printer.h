@@ -68,6 +68,7 @@ typedef struct {
     hcl__map vectors;   /* vector symbol -> hcl__registers */
     hcl__lane_symbols lanes; /* of those symbols */
     hcl__registers mask;     /* the lanes that are on; empty outside any branch on a vector */
+    bool updates_variable;   /* the vector that is being printed goes to one */
     hcl__sym top;            /* in C99 */
     const hcl__function *function;
     hcl__type entry_type;  /* of the table that is being printed */

@@ -179,8 +179,10 @@ static hcl__registers hcl__load_registers(hcl__c_file *f, hcl__stretch stretch, 
     bool widens = bits > stored.bits && lanes % (HCL__REGISTER_BITS / bits) == 0;
     hcl__registers a =
         hcl__new_registers(f, (hcl__type){stored.kind, widens ? bits : stored.bits, lanes});
-    const char *name =
-        widens ? hcl__format(f->ctx, "load_%s_as", hcl__short_type_name(f->ctx, stored)) : "load";
+    const char *name = widens
+                           ? hcl__format(f->ctx, "load_%s_as", hcl__short_type_name(f->ctx, stored))
+                       : f->updates_variable ? "load_once"
+                                             : "load";
     HCL__EACH(i, a) {
         int each = hcl__lanes_in_register(a.type), used = hcl__lanes_used(a.type, i);
         const char *address = hcl__c_address(f, stretch, i * each);

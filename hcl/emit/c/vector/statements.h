@@ -84,7 +84,9 @@ static void hcl__vector_store(hcl__c_file *f, hcl__ir store, int lanes) {
         return;
     }
     int bits = variable ? variable->type.bits : stretch.tensor->type.bits;
+    f->updates_variable = variable != NULL;
     hcl__registers value = hcl__vector_as(f, hcl__broadcast(f->ctx, hcl__last(store), lanes), bits);
+    f->updates_variable = false;
     if (f->mask.at)
         value = hcl__blended(f, f->mask, value,
                              variable ? *variable : hcl__load_registers(f, stretch, lanes, bits));
