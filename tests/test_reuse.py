@@ -42,6 +42,27 @@ for case, requests in {
 }.items():
     CASES.works(case, stencil((7, 9), PLAIN, requests), lambda X, K: correlate(X, K))
 
+IN_PAIRS = """hcl_split(Y, "x", 2);
+    hcl_reuse_at(hcl_reuse_at(X, Y, "y"), Y, "xo"); hcl_pipeline(Y, "xo");"""
+CASES.works("in_pairs", stencil((7, 9), PLAIN, IN_PAIRS), lambda X, K: correlate(X, K))
+CASES.works(
+    "in_pairs_with_a_clamped_border",
+    stencil((9, 11), CLAMPED, IN_PAIRS),
+    lambda X, K: correlate(np.pad(X, 1, mode="edge"), K),
+)
+CASES.works(
+    "in_pairs_with_a_loop_over_channels",
+    """INPUT(X, 9, 5);
+    HCL_COMPUTE(Y, I32, (x, 8), (c, 5)) { HCL_YIELD(X[x + 1][c] - X[x][c]); }
+    HCL_OUTPUT(Y);
+    hcl_split(Y, "x", 2); hcl_unroll(Y, "xi"); hcl_reuse_at(X, Y, "xo");""",
+    lambda X: np.diff(X, axis=0),
+)
+CASES.works(
+    "in_strided_pairs",
+    stencil((4, 5), taps("X[2 * y + r][2 * x + c]"), IN_PAIRS),
+    lambda X, K: correlate(X, K, stride=2),
+)
 CASES.works(
     "strided",
     stencil((4, 5), taps("X[2 * y + r][2 * x + c]"), PIPELINED),
@@ -241,6 +262,7 @@ def test_refusal(name):
         *[(name, (9, 11)) for name in ("dilated", "zero_border", "clamped_border")],
         ("under_a_test_of_data", (9, 11)),
         ("pooling", (8, 10)),
+        ("in_pairs_with_a_loop_over_channels", (9, 5)),
         ("three_axes", (5, 6, 7)),
         ("inside_a_choice", (6, 12, 3)),
         ("accumulating", (9, 14)),
@@ -263,3 +285,12 @@ def test_each_element_is_read_once_in_order(name, shape):
 )
 def test_one_line_less_than_the_window_is_kept(name, lines):
     assert CASES.arrays(name)["X_lines"] == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "steps"),
+    [("in_pairs", 6), ("in_pairs_with_a_clamped_border", 7), ("in_strided_pairs", 4)],
+)
+def test_unrolled_neighbours_advance_the_window_together(name, steps):
+    assert f"for xo in [0, {steps})" in CASES.ir(name)
+    assert CASES.traffic(name).elements("read", "X") == list(np.ndindex(9, 11))

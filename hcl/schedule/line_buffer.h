@@ -8,7 +8,7 @@
  *
  * The loops now run over the input and its trailing halo, and the old body runs when its window is
  * complete. Each sliding loop but the innermost keeps one line less than its window is high.
- * A loop that counts vectors slides by whole words, so its results stay aligned to them. */
+ * A loop that holds lanes slides by whole words, so its results stay aligned to them. */
 #ifndef HCL__SCHEDULE_LINE_BUFFER_H
 #define HCL__SCHEDULE_LINE_BUFFER_H
 
@@ -134,10 +134,12 @@ static hcl__ir hcl__advance_window(hcl__ctx *ctx, const hcl__reuse *reuse) {
         if (reuse->lines[i])
             HCL__APPEND(ctx, steps, hcl__rotate_lines(ctx, reuse, i, sweep.local));
     hcl__ir advance = hcl__block(ctx, steps);
-    if (reuse->slides[reuse->count - 1].word > 1)
-        advance = hcl__with_loop(
-            ctx, hcl__for_all(ctx, reuse->lane, advance),
-            (hcl__loop){.unroll = HCL__COMPLETELY, .vectorized = true, .site = ctx->site});
+    const hcl__slide *last = &reuse->slides[reuse->count - 1];
+    if (last->word > 1)
+        advance = hcl__with_loop(ctx, hcl__for_all(ctx, reuse->lane, advance),
+                                 (hcl__loop){.unroll = HCL__COMPLETELY,
+                                             .vectorized = last->counts_vectors,
+                                             .site = ctx->site});
     advance = hcl__seq(ctx, HCL__KIDS(hcl__shift_window(ctx, reuse, sweep.local), advance));
     /* A few rows of a window move at once; a whole line moves an element a cycle. */
     int64_t elements = 1;

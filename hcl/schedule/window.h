@@ -15,7 +15,8 @@ typedef struct {
     hcl__request *request; /* NULL for a loop that slides only because one around it does */
     int dim, direction;
     int64_t stride;
-    int64_t word; /* positions visited at once: 1, or the stride if the loop counts vectors */
+    int64_t word; /* positions visited at once: 1, or the stride if the loop holds lanes */
+    bool counts_vectors;
     hcl__ir base;
     hcl__span reach;
     hcl__span trips;     /* the values of a */
@@ -100,12 +101,29 @@ static void hcl__find_positions(hcl__slide *slide, int64_t extent) {
     slide->stored.hi = hcl__max64(slide->stored.lo, hcl__min64(slide->positions.hi, inside.hi));
 }
 
-/* Whether the first loop around the access, inside the scope, is one of lanes. */
-static bool hcl__is_in_lanes(hcl__access access, const hcl__facts *scope) {
-    const hcl__facts *outermost = NULL;
-    for (const hcl__facts *fact = access.facts; fact != scope; fact = fact->outer)
-        outermost = fact->node->op == HCL__FOR ? fact : outermost;
-    return outermost && outermost->node->as.loop->vectorized;
+/* The first loop around the read, inside the sliding one, if its iterations are lanes: those of a
+ * vector, or unrolled ones that give neighbouring results and share the stride between them. */
+static hcl__ir hcl__lanes_of(hcl__ctx *ctx, const hcl__slide *slide, hcl__access read,
+                             const hcl__facts *inside) {
+    const hcl__facts *first = NULL;
+    for (const hcl__facts *fact = read.facts; fact != inside; fact = fact->outer)
+        first = fact->node->op == HCL__FOR ? fact : first;
+    if (!first)
+        return NULL;
+    hcl__ir loop = first->node;
+    if (loop->as.loop->vectorized)
+        return loop;
+    int64_t trips;
+    /* A loop over a later dimension would fetch the lanes out of row-major order. */
+    bool is_last = slide->dim == read.node->symbol->rank - 1;
+    bool at_once = (is_last && loop->as.loop->unroll == HCL__COMPLETELY) ||
+                   (slide->loop->as.loop->pipelined && !loop->as.loop->joined);
+    if (!at_once || loop->as.loop->reduces || !hcl__const_trips(loop, &trips) || trips < 2 ||
+        slide->stride % trips)
+        return NULL;
+    hcl__affine moved = hcl__affine_of(ctx, hcl__anchor(ctx, read, slide->dim, first, true));
+    return hcl__scale_of(moved, loop->symbol) == slide->direction * slide->stride / trips ? loop
+                                                                                          : NULL;
 }
 
 /* Widens a span to whole words. */
@@ -142,7 +160,9 @@ static const char *hcl__measure_slide(hcl__ctx *ctx, hcl__slide *slide, hcl__acc
     obstacle = hcl__find_straggler(ctx, slide, reads, leader, anchor, inside);
     hcl__span reach = hcl__span_from(ctx, reads, slide->dim, anchor);
     slide->reach = scale > 0 ? reach : (hcl__span){-reach.hi, -reach.lo};
-    slide->word = hcl__is_in_lanes(leader, inside) ? slide->stride : 1;
+    hcl__ir lanes = hcl__lanes_of(ctx, slide, leader, inside);
+    slide->word = lanes ? slide->stride : 1;
+    slide->counts_vectors = lanes && lanes->as.loop->vectorized;
     slide->reach.hi = hcl__in_whole_words(slide->reach, slide->word).hi;
     slide->reach.lo = hcl__min64(slide->reach.lo, slide->reach.hi + 1 - slide->word);
     hcl__find_positions(slide, leader.node->symbol->dims[slide->dim]);
