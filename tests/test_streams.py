@@ -74,6 +74,56 @@ CASES.works(
 CASES.works(
     "partly_unread", pair(TRIPLE, ("(y, 2), (x, 3)", "P[2*y+1][3*x]")), lambda X: 3 * X[1:4:2, ::3]
 )
+for case, element in {
+    "flattened": "P[i / 8][i % 8]",
+    "flattened_by_bits": "P[i >> 3][i & 7]",
+}.items():
+    CASES.works(case, pair(TRIPLE, ("(i, 48)", element)), lambda X: 3 * X.ravel())
+CASES.works(
+    "flattened_inside_a_sum",
+    pair(
+        ("(y, 2), (x, 4), (c, 3)", "X[y][x] + c"),
+        ("(o, 5)", "sum((k, 24), P[k / 12][k % 12 / 3][k % 3] * K[o][k])"),
+        'hcl_stream(P); hcl_reorder(Y, "k", "o");',
+        inputs="INPUT(X, 2, 4); INPUT(K, 5, 24);",
+    ),
+    lambda X, K: K @ (X[..., None] + np.arange(3)).ravel(),
+)
+CASES.works(
+    "flattened_from_words",
+    pair(
+        ("(y, 2), (x, 4), (c, 3)", "X[y][x] + c"),
+        ("(i, 24)", "P[i / 12][i / 3 % 4][i % 3]"),
+        'hcl_stream(P); hcl_pipeline(P, "x");',
+        inputs="INPUT(X, 2, 4);",
+    ),
+    lambda X: (X[..., None] + np.arange(3)).ravel(),
+)
+CASES.works(
+    "folded_and_accumulated",
+    """INPUT(X, 24);
+    HCL_TENSOR(P, I32, 2, 4);
+    HCL_STAGE(S) { HCL_FOR((i, 24)) { HCL_DO(P[i / 12][i / 3 % 4] += X[i]); } }
+    HCL_COMPUTE(Y, I32, (y, 2), (x, 4)) { HCL_YIELD(P[y][x]); }
+    HCL_OUTPUT(Y);
+    hcl_stream(P);""",
+    lambda X: X.reshape(2, 4, 3).sum(2),
+)
+CASES.works(
+    "flattened_many_times",
+    pair(TRIPLE, ("(o, 2), (i, 48)", "P[i / 8][i % 8] + o")),
+    lambda X: 3 * X.ravel() + np.arange(2)[:, None],
+)
+CASES.works(
+    "flattened_by_columns",
+    pair(TRIPLE, ("(i, 48)", "P[i % 6][i / 6]"), 'hcl_stream(P); hcl_reorder(P, "x", "y");'),
+    lambda X: 3 * X.T.ravel(),
+)
+CASES.works(
+    "flattened_against_the_order",
+    pair(TRIPLE, ("(i, 48)", "P[i % 6][i / 6]")),
+    lambda X: 3 * X.T.ravel(),
+)
 CASES.works("reduced", pair(TRIPLE, ("(y, 6)", "sum((x, 8), P[y][x])")), lambda X: 3 * X.sum(1))
 CASES.works(
     "transposed_through_a_buffer",
@@ -304,6 +354,10 @@ def test_each_word_is_pushed_once_and_popped_once(name, words):
     [
         *[(name, []) for name in ("plain", "split_unevenly", "tiled_alike", "with_tiled_ports")],
         *[(name, []) for name in ("accumulated", "used_many_times", "between_calls", "reduced")],
+        *[(name, []) for name in ("flattened", "flattened_by_bits", "flattened_by_columns")],
+        ("flattened_inside_a_sum", [5]),
+        ("flattened_from_words", [3]),
+        ("folded_and_accumulated", []),
         ("upsampled", [8]),
         ("accumulated_by_rows", [6]),
         ("reuse_first", [36, 7]),

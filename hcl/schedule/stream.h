@@ -149,7 +149,8 @@ static _Noreturn void hcl__refuse_order(hcl__ctx *ctx, const hcl__stream_plan *p
                                    "the orders differ: as word %" PRId64
                                    " of the FIFO, %s writes %s but %s reads %s" HCL__HELP
                                    "give both the same loop order with hcl_reorder, or let the "
-                                   "reader take a copy with hcl_buffer_at",
+                                   "reader keep a window with hcl_reuse_at or a copy with "
+                                   "hcl_buffer_at",
                                    first->position, from,
                                    hcl__element_words(ctx, plan, first->offered), to,
                                    hcl__element_words(ctx, plan, first->wanted)));
@@ -179,7 +180,8 @@ static hcl__ir hcl__connect_consumer(hcl__ctx *ctx, hcl__stream_plan *plan,
     bool agree = hcl__orders_agree(ctx, &producer->order, &end.order, &first);
     /* An end that holds the whole tensor anyway can take the other's order. */
     bool producer_follows = !agree && !producer->paces.count, follows = !agree && !producer_follows;
-    if (follows && end.paces.count)
+    bool has_remedy = !hcl__takes_a_counter_apart(&end) && !hcl__takes_a_counter_apart(producer);
+    if (follows && end.paces.count && has_remedy)
         hcl__refuse_order(ctx, plan, statement, &first);
     if (follows)
         end = hcl__whole_end(ctx, body, plan->tensor, false, plan->rank);

@@ -21,19 +21,22 @@ typedef struct {
 /* What one loop around the place does. */
 typedef struct {
     int stop;
-    hcl__digit digit; /* of count 0 if the loop moves no subscript */
-    hcl__ir turns;    /* the digit's value */
-    bool repeats;     /* more than one iteration has the same box */
-    hcl__ir begins;   /* true in the first of those */
-    hcl__ir due;      /* true in the one that pushes or pops */
+    hcl__digit digit;       /* of count 0 if the loop moves no subscript */
+    hcl__ir turns;          /* the digit's value */
+    bool is_one_of_several; /* digits of the loop's counter */
+    bool repeats;           /* more than one iteration has the same box */
+    hcl__ir begins;         /* true in the first of those */
+    hcl__ir due;            /* true in the one that pushes or pops */
 } hcl__pace;
+
+typedef HCL__LIST(hcl__pace) hcl__paces;
 
 typedef struct {
     hcl__sym tensor;
     bool produces;
     int rank;                 /* without the last dimensions that travel as one word */
     HCL__LIST(hcl__stop) way; /* the place is the last */
-    HCL__LIST(hcl__pace) paces;
+    hcl__paces paces;
     hcl__accesses accesses;
     hcl__region box;
     hcl__traversal order;
@@ -102,8 +105,79 @@ static int64_t hcl__pace_quotient(hcl__ctx *ctx, const hcl__stream_end *end, hcl
     return after > first ? first : -1;
 }
 
+/* The digit `counter / weight % count` of a counter that runs from 0. */
+typedef struct {
+    int64_t weight, count;
+} hcl__counter_digit;
+
+/* The modulus of a remainder by a positive constant, or of a mask of low bits; or else 0. */
+static int64_t hcl__constant_modulus(hcl__ir node) {
+    int64_t n;
+    if ((node->op != HCL__MOD && node->op != HCL__AND) || !hcl__const_value(node->kids[1], &n) ||
+        n < 1 || n > INT32_MAX)
+        return 0;
+    return node->op == HCL__MOD ? n : n & (n + 1) ? 0 : n + 1;
+}
+
+/* The digit that the quotients and remainders of `atom` take out, or one of count 0. */
+static hcl__counter_digit hcl__digit_taken_by(hcl__ir atom, hcl__ir loop) {
+    if (atom->op == HCL__VAR && atom->symbol == loop->symbol && !hcl__counter_span(loop).lo)
+        return (hcl__counter_digit){1, hcl__span_width(hcl__counter_span(loop))};
+    int64_t divisor = hcl__constant_divisor(atom), modulus = hcl__constant_modulus(atom);
+    int64_t by = divisor ? divisor : modulus;
+    if (!by)
+        return (hcl__counter_digit){0};
+    hcl__counter_digit whole = hcl__digit_taken_by(atom->kids[0], loop);
+    if (!whole.count || whole.count % by)
+        return (hcl__counter_digit){0};
+    return divisor ? (hcl__counter_digit){whole.weight * by, whole.count / by}
+                   : (hcl__counter_digit){whole.weight, by};
+}
+
+/* A loop whose counter the subscripts take apart, as in A[i / 6][i % 6], paces like a nest. Returns
+ * a pace for each digit, from the highest down; the digits that are left only repeat the last. */
+static hcl__paces hcl__paces_of_digits(hcl__ctx *ctx, const hcl__stream_end *end, int stop) {
+    hcl__ir loop = end->way.at[stop].node;
+    hcl__paces paces = {0};
+    int64_t left = hcl__span_width(hcl__counter_span(loop));
+    for (int before = -1; before < paces.count && left > 1;) {
+        before = paces.count;
+        for (int d = 0; d < end->rank; d++) {
+            hcl__affine origin = hcl__affine_of(ctx, end->box.origin[d]);
+            HCL__EACH(i, origin.terms) {
+                hcl__term term = origin.terms.at[i];
+                hcl__counter_digit taken = hcl__digit_taken_by(term.atom, loop);
+                if (taken.count < 2 || taken.weight * taken.count != left ||
+                    llabs(term.scale) > INT32_MAX)
+                    continue;
+                left = taken.weight;
+                HCL__APPEND(ctx, paces,
+                            (hcl__pace){.stop = stop,
+                                        .digit = {d, term.scale, taken.count},
+                                        .turns = term.atom,
+                                        .is_one_of_several = true,
+                                        .due = hcl__const(ctx, 1)});
+            }
+        }
+    }
+    if (paces.count < 2)
+        return (hcl__paces){0};
+    if (left > 1) {
+        hcl__pace *last = &paces.at[paces.count - 1];
+        hcl__ir phase = hcl__binary_const(ctx, HCL__MOD, hcl__var(ctx, loop->symbol), left);
+        last->repeats = true;
+        last->begins = hcl__binary_const(ctx, HCL__EQ, phase, 0);
+        last->due = hcl__binary_const(ctx, HCL__EQ, phase, end->produces ? left - 1 : 0);
+    }
+    return paces;
+}
+
 /* Gives one term of the box's origin to the loop that moves it. */
 static bool hcl__pace_term(hcl__ctx *ctx, hcl__stream_end *end, int dim, hcl__term term) {
+    HCL__EACH(i, end->paces)
+        if (end->paces.at[i].is_one_of_several && end->paces.at[i].digit.dim == dim &&
+            hcl__same_expr(end->paces.at[i].turns, term.atom))
+            return true;
     HCL__EACH(i, end->paces) {
         hcl__pace *pace = &end->paces.at[i];
         hcl__ir loop = end->way.at[pace->stop].node;
@@ -135,6 +209,11 @@ static void hcl__begin_paces(hcl__ctx *ctx, hcl__stream_end *end) {
     for (int i = 0; i < end->way.count - 1; i++) {
         hcl__ir loop = end->way.at[i].node;
         if (loop->op != HCL__FOR)
+            continue;
+        hcl__paces digits = hcl__paces_of_digits(ctx, end, i);
+        HCL__EACH(j, digits)
+            HCL__APPEND(ctx, end->paces, digits.at[j]);
+        if (digits.count)
             continue;
         hcl__span values = hcl__counter_span(loop);
         hcl__ir due = hcl__binary_const(ctx, HCL__EQ, hcl__var(ctx, loop->symbol),
@@ -219,6 +298,14 @@ static bool hcl__try_place(hcl__ctx *ctx, hcl__stream_end *end) {
     /* Outside a loop that only repeats, no guard is needed. */
     return (!end->paces.count || end->paces.at[end->paces.count - 1].digit.count) &&
            hcl__guards_allow(ctx, end);
+}
+
+/* Such an end has no loops that hcl_reorder could put in another order. */
+static bool hcl__takes_a_counter_apart(const hcl__stream_end *end) {
+    HCL__EACH(i, end->paces)
+        if (end->paces.at[i].is_one_of_several)
+            return true;
+    return false;
 }
 
 /* Transfers all of the tensor before or after the stage's body. */
