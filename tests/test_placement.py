@@ -106,6 +106,44 @@ for way, options in OPTIONS.items():
         hcl_to(Y, HCL_DEVICE, {options}); hcl_to(Y, HCL_HOST, {options});""",
         lambda Y, X: X + Y,
     )
+for way, options in OPTIONS.items():
+    CASES.works(
+        f"{way}_with_two_readers",
+        f"""INPUT(X, 6, 10);
+        HCL_COMPUTE(Y, I32, (y, 6), (x, 10)) {{ HCL_YIELD(3 * X[y][x]); }}
+        HCL_COMPUTE(Z, I32, (y, 6)) {{ HCL_YIELD(sum((x, 10), X[y][x])); }}
+        HCL_OUTPUT(Y, Z);
+        hcl_to(X, HCL_DEVICE, {options});""",
+        lambda X: 3 * X,
+    )
+PIXELS = {
+    "pixels": "",
+    "pixels_read_again": """HCL_COMPUTE(Z, I32, (y, 5)) {
+        HCL_YIELD(sum((x, 7), (c, 3), Y[y][x][c] - X[y][x][c])); }
+        HCL_OUTPUT(Z); hcl_pipeline(Z, "x");""",
+    "pixels_in_bursts": "hcl_to(X, HCL_DEVICE); hcl_to(Y, HCL_HOST);",
+    "pixels_in_fifos": "hcl_stream(X); hcl_stream(Y);",
+    "pixels_in_axi_streams": """hcl_to(X, HCL_DEVICE, .mode = HCL_STREAM);
+        hcl_to(Y, HCL_HOST, .mode = HCL_STREAM);""",
+}
+for case, requests in PIXELS.items():
+    CASES.works(
+        case,
+        """INPUT(X, 5, 7, 3);
+        HCL_COMPUTE(Y, hcl_int(16), (y, 5), (x, 7), (c, 3)) { HCL_YIELD(X[y][x][2 - c] * 2); }
+        HCL_OUTPUT(Y);
+        hcl_pipeline(Y, "x", .ii = 1);"""
+        + requests,
+        lambda X: 2 * X[..., ::-1],
+    )
+CASES.works(
+    "weights_outside_the_pipeline",
+    """INPUT(X, 8); INPUT(K, 4, 3);
+    HCL_COMPUTE(Y, I32, (o, 4), (i, 8)) { HCL_YIELD(sum((k, 3), X[i] * K[o][k])); }
+    HCL_OUTPUT(Y);
+    hcl_pipeline(Y, "i", .ii = 1);""",
+    lambda X, K: np.outer(K.sum(1), X),
+)
 CASES.works(
     "words_into_aligned_tiles",
     """INPUT(X, 4, 32);
@@ -224,11 +262,23 @@ def test_each_word_crosses_once(name, reads, writes):
 
 @pytest.mark.parametrize(
     "name",
-    [f"{way}_{use}" for way in OPTIONS for use in ("in_order", "stencil")] + ["burst_in_tiles"],
+    [f"{way}_{use}" for way in OPTIONS for use in ("in_order", "stencil", "with_two_readers")]
+    + ["burst_in_tiles"],
 )
 def test_data_used_in_order_is_not_held_whole(name):
     assert all(np.prod(shape) < 60 for shape in CASES.arrays(name).values())
     assert CASES.notices(name) == ""
+
+
+@pytest.mark.parametrize("name", PIXELS)
+def test_a_port_is_widened_to_move_a_pixel_a_cycle(name):
+    traffic = CASES.traffic(name)
+    assert (traffic.counts["read", "X"], traffic.counts["write", "Y"]) == (27, 27)
+    assert "interval" not in CASES.ir(name)
+
+
+def test_a_port_that_holds_nothing_back_stays_plain():
+    assert "channel" not in CASES.ir("weights_outside_the_pipeline")
 
 
 def test_a_stream_that_must_be_held_says_so():

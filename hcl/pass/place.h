@@ -49,14 +49,15 @@ static hcl__system hcl__place(hcl__ctx *ctx, hcl__program algorithm, hcl__reques
     return system;
 }
 
-/* Lanes on the device need a request for each port that they may widen. */
+/* Lanes and pipelines on the device need a request for each port that they may widen. */
 static hcl__schedule hcl__with_implied_moves(hcl__ctx *ctx, hcl__schedule schedule,
                                              hcl__symbols arguments) {
     const hcl__request *lanes = NULL;
     hcl__map moved = {0};
     HCL__EACH(i, schedule.requests) {
         const hcl__request *request = schedule.requests.at[i];
-        lanes = request->kind == HCL__ASK_VECTORIZE ? request : lanes;
+        if (request->kind == HCL__ASK_VECTORIZE || request->kind == HCL__ASK_PIPELINE)
+            lanes = request;
         if (request->kind == HCL__ASK_TO)
             hcl__put(ctx, &moved, request->tensor, request);
     }

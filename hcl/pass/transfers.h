@@ -1,7 +1,7 @@
 /* hcl/pass/transfers.h - makes each tensor that hcl_to names cross its port as it was asked to.
  *
  * Accesses that make bursts already stay as they are. Otherwise the design works on a copy, which
- * stages of its own load and store in row-major order. The copy is streamed where one statement
+ * stages of its own load and store in row-major order. The copy is streamed where every statement
  * uses it in that order, and else held whole. Requires buffers, which may be such stages. */
 #ifndef HCL__PASS_TRANSFERS_H
 #define HCL__PASS_TRANSFERS_H
@@ -33,21 +33,35 @@ static bool hcl__passes_tensor(hcl__ir node, const void *tensor) {
     return node->op == HCL__REF && node->symbol == tensor;
 }
 
-/* Whether a FIFO in row-major order can stand in for the tensor, in the one statement that uses it.
- */
-static bool hcl__is_used_in_order(hcl__ctx *ctx, hcl__nodes block, const hcl__symbol_users *usage) {
-    hcl__sym tensor = usage->symbol;
-    int count = usage->users.count - (block.at[usage->users.at[0].statement]->op == HCL__CLEAR);
-    hcl__ir user = block.at[usage->users.at[usage->users.count - 1].statement];
-    if (count != 1 || (tensor->is_input && tensor->is_output) || user->op == HCL__CLEAR ||
-        hcl__find(user, hcl__passes_tensor, tensor))
-        return false;
-    int rank = hcl__rank_outside_word(ctx, hcl__accesses_in(ctx, user, NULL, tensor));
-    hcl__stream_end end = hcl__find_end(ctx, hcl__code_of(user), tensor, tensor->is_output, rank);
+/* Whether one statement can take its part of a stream in row-major order, without holding all. */
+static bool hcl__follows_rows(hcl__ctx *ctx, hcl__ir user, hcl__sym tensor, bool produces,
+                              int rank) {
+    hcl__stream_end end = hcl__find_end(ctx, hcl__code_of(user), tensor, produces, rank);
     hcl__stream_end rows = hcl__whole_end(ctx, user, tensor, true, rank);
     hcl__disagreement first;
     return hcl__element_count(hcl__plan_holding(ctx, &end).local) < hcl__element_count(tensor) &&
            hcl__orders_agree(ctx, &rows.order, &end.order, &first);
+}
+
+/* Whether FIFOs in row-major order can stand in for the tensor, in every statement that uses it. */
+static bool hcl__is_used_in_order(hcl__ctx *ctx, hcl__nodes block, const hcl__symbol_users *usage) {
+    hcl__sym tensor = usage->symbol;
+    int first = block.at[usage->users.at[0].statement]->op == HCL__CLEAR, rank = tensor->rank;
+    if (first == usage->users.count || (tensor->is_input && tensor->is_output) ||
+        (tensor->is_output && hcl__last_writer(usage) != first))
+        return false;
+    for (int i = first; i < usage->users.count; i++) {
+        hcl__ir user = block.at[usage->users.at[i].statement];
+        if (user->op == HCL__CLEAR || hcl__find(user, hcl__passes_tensor, tensor))
+            return false;
+        rank = (int)hcl__min64(
+            rank, hcl__rank_outside_word(ctx, hcl__accesses_in(ctx, user, NULL, tensor)));
+    }
+    for (int i = first; i < usage->users.count; i++)
+        if (!hcl__follows_rows(ctx, block.at[usage->users.at[i].statement], tensor,
+                               tensor->is_output && i == first, rank))
+            return false;
+    return true;
 }
 
 /* The elements that the design takes or gives in one step, as a stream would carry them. */
@@ -55,7 +69,15 @@ typedef struct {
     int dim;
     int64_t run, count;
     bool are_lanes;
+    bool feeds_pipeline; /* which may take more than one new element a cycle */
 } hcl__port_demand;
+
+static bool hcl__moves_with(hcl__ctx *ctx, hcl__access access, hcl__ir loop) {
+    for (int d = 0; d < hcl__subscript_count(access.node); d++)
+        if (hcl__mentions(hcl__subscript_at(ctx, access, d), loop->symbol))
+            return true;
+    return false;
+}
 
 static hcl__port_demand hcl__demand_on(hcl__ctx *ctx, hcl__ir code, hcl__sym tensor) {
     hcl__accesses all = hcl__accesses_in(ctx, code, NULL, tensor), elements = {0};
@@ -63,7 +85,7 @@ static hcl__port_demand hcl__demand_on(hcl__ctx *ctx, hcl__ir code, hcl__sym ten
         if (all.at[i].node->op != HCL__CLEAR)
             HCL__APPEND(ctx, elements, all.at[i]);
     if (!elements.count)
-        return (hcl__port_demand){tensor->rank - 1, 1, 1, false};
+        return (hcl__port_demand){.dim = tensor->rank - 1, .run = 1, .count = 1};
     int rank = hcl__rank_outside_word(ctx, elements);
     hcl__port_demand demand = {.dim = rank ? rank - 1 : 0};
     demand.count = demand.run =
@@ -71,15 +93,23 @@ static hcl__port_demand hcl__demand_on(hcl__ctx *ctx, hcl__ir code, hcl__sym ten
     for (int d = demand.dim + 1; d < tensor->rank; d++)
         demand.count *= tensor->dims[d];
     for (const hcl__facts *fact = elements.at[0].facts; fact; fact = fact->outer)
-        demand.are_lanes |= fact->node->op == HCL__FOR && fact->node->as.loop->vectorized;
+        if (fact->node->op == HCL__FOR) {
+            demand.are_lanes |= fact->node->as.loop->vectorized;
+            demand.feeds_pipeline |= fact->node->as.loop->pipelined &&
+                                     fact->node->as.loop->ii < demand.count &&
+                                     hcl__moves_with(ctx, elements.at[0], fact->node);
+        }
     return demand;
 }
 
-/* The width of port that feeds the lanes in which one statement uses the tensor in order, or 0. */
-static int hcl__width_for_lanes(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor) {
+/* The width of port that keeps up with a design that uses the tensor in order, or 0 if the plain
+ * port does. That moves an aligned run a cycle, and a plain AXI stream one element. */
+static int hcl__width_to_keep_up(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor, bool is_axi_stream) {
     hcl__port_demand demand = hcl__demand_on(ctx, body, tensor);
     int64_t stored = 8 * (int64_t)hcl__element_bytes(tensor->type), width = stored;
-    if (!demand.are_lanes || demand.count < 2 || stored & (stored - 1) ||
+    bool falls_behind = demand.feeds_pipeline && stored * demand.count <= HCL__WIDEST_PORT &&
+                        (is_axi_stream || demand.count & (demand.count - 1));
+    if (!(demand.are_lanes || falls_behind) || demand.count < 2 || stored & (stored - 1) ||
         stored >= HCL__WIDEST_PORT)
         return 0;
     hcl__nodes block = hcl__statements(ctx, body);
@@ -120,9 +150,12 @@ static void hcl__work_on_copy(hcl__ctx *ctx, hcl__transferrer *t, int index, hcl
         return;
     }
     if (!is_optional && !is_streamed && !request->as.to.streams)
-        hcl__notice(ctx, request->site,
-                    "'%s' is held whole on chip, since no one stage uses it in row-major order",
-                    tensor->name);
+        hcl__notice(
+            ctx, request->site,
+            "'%s' is held whole on chip, since it is not used in one row-major sweep" HCL__HELP
+            "use hcl_reorder or hcl_reuse_at so that each stage sweeps it once, or "
+            "copy a part at a time with hcl_buffer_at and .mode = HCL_BURST",
+            tensor->name);
     hcl__port_demand demand = hcl__demand_on(ctx, t->top->body, tensor);
     if ((is_streamed || request->as.to.streams) && demand.count <= packing->per_word) {
         packing->dim = demand.dim;
@@ -171,7 +204,8 @@ static void hcl__transfer_argument(hcl__ctx *ctx, hcl__transferrer *t, int index
                      hcl__is_asked(lowering, HCL__ASK_RESHAPE, tensor->origin);
     bool is_laid_out = is_banked || hcl__is_asked(lowering, HCL__ASK_STREAM, tensor->origin);
     if (!crossing->width && !is_banked)
-        crossing->width = hcl__width_for_lanes(ctx, t->top->body, tensor);
+        crossing->width =
+            hcl__width_to_keep_up(ctx, t->top->body, tensor, crossing->mode == HCL_STREAM);
     hcl__packing packing = hcl__packing_of(ctx, tensor, *crossing);
     bool is_plain = packing.per_word == 1 && !packing.is_axi_stream;
     if (is_plain && (is_laid_out || request->as.to.is_implied || hcl__element_count(tensor) == 1))

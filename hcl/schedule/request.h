@@ -59,7 +59,7 @@ typedef struct {
         struct {
             hcl_side side;
             hcl__crossing crossing;
-            bool is_implied; /* by hcl_vectorize, so that the port may be widened for the lanes */
+            bool is_implied; /* by lanes or a pipeline, so that the port may be widened for them */
             bool streams;    /* set by the pass "transfers": it then acts as an hcl_stream too */
         } to;
     } as;
