@@ -66,7 +66,8 @@ static hcl__ir hcl__drop_tail_guards(hcl__ctx *ctx, hcl__ir node, void *env) {
     hcl__affine slack;
     hcl__ir body = hcl__body_before_tail(ctx, node, &slack);
     int64_t count = 0;
-    t->is_stuck |= !body || !hcl__is_const(node->kids[HCL__LO], 0) || !hcl__const_trips(node, &count);
+    t->is_stuck |=
+        !body || !hcl__is_const(node->kids[HCL__LO], 0) || !hcl__const_trips(node, &count);
     if (t->is_stuck)
         return node;
     hcl__add_term(ctx, &slack, hcl__var(ctx, node->symbol), 1);
@@ -146,10 +147,12 @@ static hcl__ir hcl__shift_tail(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir *
     if (t.is_stuck || !hcl__may_run_twice(ctx, facts, loop) ||
         !hcl__proves(ctx, facts, hcl__binary(ctx, HCL__LE, t.end, all)))
         return hcl__nothing(ctx);
-    hcl__ir whole = hcl__binary_const(ctx, HCL__DIV, hcl__binary(ctx, HCL__MAX, t.end, zero), t.count);
+    hcl__ir whole =
+        hcl__binary_const(ctx, HCL__DIV, hcl__binary(ctx, HCL__MAX, t.end, zero), t.count);
     hcl__ir few = hcl__substitute(ctx, hcl__last(loop), loop->symbol, zero);
     hcl__ir tail = hcl__if(ctx, hcl__binary_const(ctx, HCL__LT, t.end, t.count), few, moved);
-    hcl__ir left = hcl__binary(ctx, HCL__LT, zero, hcl__binary_const(ctx, HCL__MOD, t.end, t.count));
+    hcl__ir left =
+        hcl__binary(ctx, HCL__LT, zero, hcl__binary_const(ctx, HCL__MOD, t.end, t.count));
     *vectors = hcl__loop_over(ctx, loop, zero, whole, body);
     return hcl__instantiate(ctx, hcl__when(ctx, left, tail), NULL, NULL);
 }
