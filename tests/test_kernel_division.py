@@ -190,7 +190,7 @@ def test_kernels_wait_for_the_step_before_and_keep_partitions_on_chip(tmp_path):
     waits = re.findall(r"// Starts after (.*)\.", text.replace("_kernel", ""))
     assert waits == ["A", "A", "B, C", "D", "D", "E, F"]
     assert text.count("short A[4][6] __attribute__((xcl_array_partition(complete, 1)))") == 3
-    assert "pipe i192_t bfifopipe __attribute__((xcl_reqd_pipe_depth(16)));" in text
+    assert "pipe u192_t bfifopipe __attribute__((xcl_reqd_pipe_depth(16)));" in text
 
 
 def test_a_stream_that_cannot_be_kept_whole_is_refused():
