@@ -183,7 +183,7 @@ def report(times: dict[str, dict[str, float]]) -> bool:
     print(f"| ms | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for name, row in times.items():
         row |= {f"ratio {n}": row[f"Halide {n}"] / row[f"hcl {n}"] for n in THREADS}
-        cells = [f"{row[column]:.3g}" if column in row else "" for column in columns]
+        cells = [f"{float(f'{row[column]:.3g}'):g}" if column in row else "" for column in columns]
         print(f"| {name} | {' | '.join(cells)} |")
     targets = []
     for n in THREADS:

@@ -16,6 +16,7 @@ static hcl__c_file *hcl__new_c_file(hcl__ctx *ctx, hcl__backend backend) {
                         .ctx = ctx,
                         .backend = backend,
                         .dialect = &hcl__c_dialects[backend],
+                        .vector_of = hcl__vector_of,
                         .pieces.by_text = true};
     return hcl__copy(ctx, &file, sizeof file);
 }

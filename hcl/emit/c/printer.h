@@ -46,11 +46,13 @@ typedef struct {
 } hcl__registers;
 
 /* One file, which may hold several programs. */
-typedef struct {
+typedef struct hcl__c_file {
     hcl__source source;
     hcl__ctx *ctx;
     hcl__backend backend;
     const hcl__c_dialect *dialect;
+    /* hcl__vector_of, for the files that it includes */
+    hcl__registers (*vector_of)(struct hcl__c_file *file, hcl__ir node, int bits);
     hcl__text library; /* the pieces that are used so far */
     hcl__map pieces;   /* their identifiers */
     bool has_floats, has_doubles, has_channels, has_vectors;

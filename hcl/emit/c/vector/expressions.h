@@ -105,6 +105,7 @@ static hcl__registers hcl__vector_cast(hcl__c_file *f, hcl__ir node, int bits) {
     return hcl__vector_as(f, node->kids[0], (int)hcl__min64(bits, node->type.bits));
 }
 
+/* In lanes that hold the node, or that hold at least its low `bits`. */
 static hcl__registers hcl__vector_of(hcl__c_file *f, hcl__ir node, int bits) {
     hcl__type type = hcl__working_lanes(node, bits), asked = {type.kind, bits, type.lanes};
     bool is_float = type.kind == HCL__FLOAT;

@@ -5,9 +5,6 @@
 
 #include "registers.h"
 
-/* In lanes that hold the node, or that hold at least its low `bits`. */
-static hcl__registers hcl__vector_of(hcl__c_file *f, hcl__ir node, int bits);
-
 /* Whether every lane has one value that fits an int64_t, and if so which. */
 static bool hcl__uniform_value(hcl__ir node, int64_t *value) {
     return hcl__const_value(node->op == HCL__BROADCAST ? node->kids[0] : node, value);
@@ -41,7 +38,7 @@ static hcl__registers hcl__vector_as(hcl__c_file *f, hcl__ir node, int bits) {
     hcl__ir unclamped = hcl__saturated_operand(node, bits);
     if (unclamped)
         return hcl__packed(f, hcl__vector_as(f, unclamped, 2 * bits), HCL__UINT);
-    return hcl__resized(f, hcl__vector_of(f, node, bits), node->range, bits);
+    return hcl__resized(f, f->vector_of(f, node, bits), node->range, bits);
 }
 
 /* The lanes of the node, or else those of its low `bits`. */

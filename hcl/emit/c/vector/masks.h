@@ -43,7 +43,7 @@ static bool hcl__has_mask_form(hcl__ir node) {
 /* All ones in each lane where the truth holds, at whatever width comes of it. */
 static hcl__registers hcl__mask_of(hcl__c_file *f, hcl__ir truth) {
     if (!hcl__has_mask_form(truth)) {
-        hcl__registers bit = hcl__vector_of(f, truth, 8), mask = hcl__new_registers(f, bit.type);
+        hcl__registers bit = f->vector_of(f, truth, 8), mask = hcl__new_registers(f, bit.type);
         HCL__EACH(i, bit)
             mask.at[i] = hcl__prefix_code(f->ctx, HCL__NEG, bit.at[i]);
         return mask;

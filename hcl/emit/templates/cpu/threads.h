@@ -4,7 +4,6 @@
 #define KERNEL_THREADS_H
 
 #include <pthread.h>
-#include <sched.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -62,10 +61,12 @@ static inline void *hcl_array(int index, size_t bytes, const char *failure) {
 
 /* Loops come in quick succession, so a thread looks for a while before it sleeps. */
 static void hcl_await_change(struct hcl_team *team, atomic_uint *value, unsigned seen) {
-    for (int tries = 0; tries < 400; tries++) {
+    for (int tries = 0; tries < 4000; tries++) {
         if (*value != seen)
             return;
-        sched_yield();
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
     }
     pthread_mutex_lock(&team->lock);
     team->sleepers++;
