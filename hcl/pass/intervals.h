@@ -57,8 +57,9 @@ static const char *hcl__recurrence_text(hcl__ctx *ctx, hcl__recurrence cycle) {
     if (hcl__is_access(cycle.slowest))
         remedy = "keep it in registers, with hcl_partition (after hcl_buffer_at, for an argument)";
     else if (cycle.slowest->type.kind == HCL__FLOAT)
-        remedy =
-            hcl__format(ctx, "%s (hcl_reassociate lets a float sum be split for this)", remedy);
+        remedy = hcl__format(
+            ctx, "%s (with hcl_reassociate, hcl_vectorize gives a float sum a part in each lane)",
+            remedy);
     return hcl__format(ctx,
                        "a recurrence through '%s' takes %" PRId64 " cycles at distance %" PRId64
                        ", in which the slowest step is %s" HCL__HELP "%s",
