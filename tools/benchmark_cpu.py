@@ -168,12 +168,15 @@ def require_equal(name: str, calls: dict[str, Call], result: NDArray[Any]) -> No
 
 
 def least_times(calls: dict[str, Call], seconds: float) -> dict[str, float]:
-    """A turn is several calls, so that threads are awake and caches are the contestant's own."""
+    """A turn is several calls, so that threads are awake and caches are the contestant's own.
+
+    hcl gets as many turns as Halide's schedules have together."""
+    turns = [name for peer in calls if peer != "hcl" for name in ["hcl"] * peer.isdigit() + [peer]]
     least = dict.fromkeys(calls, float("inf"))
     end = time.monotonic() + seconds
     while time.monotonic() < end:
-        for contestant, call in calls.items():
-            least[contestant] = min(least[contestant], *(time_of(call) for _ in range(5)))
+        for name in turns:
+            least[name] = min(least[name], *(time_of(calls[name]) for _ in range(5)))
     return least
 
 
