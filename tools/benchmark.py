@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures how fast hcl builds, emits and simulates. Run it on a quiet machine.
 
-Each row has its target, and the exit status is 1 if one is missed. Needs only a C compiler.
+Each row has its target, and the exit status is 1 if one is missed. Needs a C compiler and make.
 """
 
 import argparse
@@ -34,7 +34,7 @@ class Row:
 
     def __str__(self) -> str:
         verdict = "" if self.target is None else f"at most {self.target:g} {self.unit}"
-        line = f"{self.what:<52}{self.value:>9.2f} {self.unit:<4}{verdict}"
+        line = f"{self.what:<56}{self.value:>9.2f} {self.unit:<4}{verdict}"
         return line + ("  MISSED" if self.missed else "")
 
 
@@ -97,6 +97,23 @@ def edges(bench: Bench) -> Iterator[Row]:
     )
 
 
+def native_run(bench: Bench, height: int) -> tuple[float, float, float]:
+    """The kernel's and the whole command's milliseconds, and its largest process's megabytes."""
+    argv = ["./edges", "run", "--mode", "cpu", "--schedule", "cpu", "--threads", "1"]
+    argv += [f"H={height}", "W=1920"]
+    kernel = float(bench.run(*argv, "--repeat", "30").split("median_ms=")[1].split()[0])
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(argv, cwd=bench.folder, stdout=quiet, stderr=quiet) as process:
+        usage = os.wait4(process.pid, 0)[2]
+    return kernel, 1000 * bench.median(*argv), usage.ru_maxrss / 1024
+
+
+def pictures(bench: Bench) -> Iterator[Row]:
+    small, large = native_run(bench, 1080), native_run(bench, 10800)
+    for what, few, many in zip(["kernel", "command", "memory"], small, large, strict=True):
+        yield Row(f"edges natively at 10 x 1080p, {what} against 1080p", many / few, "x", 12)
+
+
 def chains(bench: Bench) -> Iterator[Row]:
     for schedule, label in [("none", "unscheduled"), ("streamed", "streamed")]:
         few, many = (["--schedule", schedule, f"STAGES={count}"] for count in (100, 1000))
@@ -117,8 +134,9 @@ def main() -> int:
     clock = processor_time if options.busy else time.perf_counter
     missed = False
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["HCL_CACHE"] = str(Path(folder) / "cache")
         bench = Bench(Path(folder), options.cc, options.repeats, clock)
-        for group in (builds, edges, chains):
+        for group in (builds, edges, pictures, chains):
             for row in group(bench):
                 print(row, flush=True)
                 missed = missed or row.missed
