@@ -90,6 +90,15 @@ CASES.works(
     lambda X: 2 * (X[:5] - X[1:, ::-1]),
 )
 
+CASES.works(
+    "doubled_inside_a_parallel_loop",
+    """INPUT(X, 4, 3, 5);
+    HCL_COMPUTE(Y, I32, (y, 4), (t, 3)) { HCL_YIELD(sum((j, 5), X[y][t][j])); }
+    HCL_OUTPUT(Y);
+    hcl_parallel(Y, "y", .factor = 2); hcl_double_buffer(hcl_buffer_at(X, Y, "t"));""",
+    lambda X: X.sum(2),
+)
+
 TRANSPOSES = """INPUT(X, 6, 3, 5);
     HCL_TENSOR(Y, I32, 6, 5, 3); HCL_TENSOR(in, I8, 3, 5); HCL_TENSOR(out, I8, 5, 3);
     HCL_STAGE(S) {
@@ -194,6 +203,11 @@ def test_every_row_is_loaded_once_and_used_once(tiles, split):
     traffic = CASES.traffic(f"rows_{tiles}_split_{split}")
     assert traffic.elements("read", "X") == list(np.ndindex(tiles, 6))
     assert traffic.elements("write", "Y") == list(np.ndindex(tiles))
+
+
+def test_a_double_buffer_leaves_the_loop_around_it_parallel():
+    choice = CASES.choice("doubled_inside_a_parallel_loop")
+    assert CASES.generator.succeeds("ir", choice, "--platform", "cpu").stderr == ""
 
 
 def test_the_kernel_has_two_separate_banks():

@@ -14,6 +14,7 @@ typedef struct {
     hcl__map doubled; /* origin of a tensor -> its hcl_double_buffer */
     hcl__program result;
     hcl__sym owner; /* the innermost stage or function */
+    bool in_parallel_loop;
 } hcl__doubler;
 
 /* Whether the statement declares a tensor that is to be doubled, outside any loop of its own. */
@@ -87,7 +88,8 @@ static hcl__ir hcl__double_buffer_loop(hcl__ctx *ctx, hcl__ir loop, hcl__doubler
     if (obstacle)
         hcl__refuse_double_buffer(ctx, phases.request, obstacle);
     hcl__check_phases(ctx, &phases);
-    return hcl__overlap_phases(ctx, &phases, split, doubler->owner, &doubler->result);
+    return hcl__overlap_phases(ctx, &phases, split, doubler->owner,
+                               doubler->in_parallel_loop ? NULL : &doubler->result);
 }
 
 static void hcl__meet_by_dataflow(hcl__ctx *ctx, hcl__ir region, const hcl__map *doubled) {
@@ -112,9 +114,12 @@ static hcl__ir hcl__double_buffers_in(hcl__ctx *ctx, hcl__ir node, void *env) {
     if (hcl__is_loop(node) && hcl__declares_doubled(hcl__last(hcl__last_counter(node)), doubled))
         node = hcl__single_counter(ctx, node);
     hcl__sym outer = doubler->owner;
+    bool in_parallel_loop = doubler->in_parallel_loop;
+    doubler->in_parallel_loop |= node->op == HCL__FOR && node->as.loop->units;
     doubler->owner = node->op == HCL__STAGE ? node->symbol : outer;
     node = hcl__map_kids(ctx, node, hcl__double_buffers_in, doubler);
     doubler->owner = outer;
+    doubler->in_parallel_loop = in_parallel_loop;
     if (node->op == HCL__FOR && node->as.loop->overlapped)
         hcl__meet_by_dataflow(ctx, hcl__last(node), doubled);
     if (!hcl__is_loop(node) || !hcl__declares_doubled(hcl__last(node), doubled))

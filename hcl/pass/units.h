@@ -118,7 +118,8 @@ typedef struct {
 
 /* A FIFO or a reuse buffer may have come to join iterations that were independent. */
 static const char *hcl__why_in_turn(hcl__ctx *ctx, const hcl__facts *facts, hcl__ir loop) {
-    return loop->traits & HCL__SIGNALS ? "they share a FIFO" : hcl__why_serial(ctx, facts, loop);
+    return loop->traits & HCL__SIGNALS ? "its iterations share a FIFO"
+                                       : hcl__why_serial(ctx, facts, loop);
 }
 
 static bool hcl__leads_to_print(hcl__ir node, const void *program) {

@@ -66,7 +66,7 @@ static void hcl__prepare_phase(hcl__ctx *ctx, hcl__overlap *overlap, int lead,
     if (overrun)
         code =
             hcl__when(ctx, hcl__binary(ctx, HCL__LT, hcl__var(ctx, number), overlap->trips), code);
-    if (!(code->traits & HCL__SIGNALS)) {
+    if (program && !(code->traits & HCL__SIGNALS)) {
         hcl__function function;
         code = hcl__extract_function(ctx, code, process->symbol->name, overlap->owner, &function);
         HCL__APPEND(ctx, program->functions, function);
@@ -134,7 +134,9 @@ static hcl__ir hcl__unrolled_steps(hcl__ctx *ctx, const hcl__overlap *overlap, h
     return hcl__for(ctx, round, zero, rounds, hcl__steps_written_out(ctx, overlap, base, 0, split));
 }
 
-/* Adds the phases' functions to the program, which holds those that they may call. */
+/* Adds the phases' functions to the program, which holds those that they may call.
+ * With no program the phases stay in place, so that a parallel loop around them can still tell
+ * which elements they touch. */
 static hcl__ir hcl__overlap_phases(hcl__ctx *ctx, const hcl__phases *phases, int64_t split,
                                    hcl__sym owner, hcl__program *program) {
     hcl__overlap overlap = {
