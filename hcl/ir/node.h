@@ -242,6 +242,16 @@ static bool hcl__is_pure(hcl__ir expr) {
     return !expr->traits;
 }
 
+/* An IF with no else, whose test reads no memory. */
+static bool hcl__is_pure_guard(hcl__ir node) {
+    return node->op == HCL__IF && hcl__is_pure(node->kids[HCL__TEST]) &&
+           hcl__is_empty(node->kids[HCL__ELSE]);
+}
+
+static bool hcl__is_overlapped_loop(hcl__ir node) {
+    return node->op == HCL__FOR && node->as.loop->overlapped;
+}
+
 static bool hcl__declares(hcl__ir node) {
     return node->op == HCL__LET || node->op == HCL__ALLOC || node->op == HCL__FOR ||
            node->op == HCL__AXIS || node->op == HCL__WITH;

@@ -119,7 +119,7 @@ static hcl__ir hcl__joined_nest(hcl__ctx *ctx, hcl__ir outer, hcl__ir inner) {
                           always, always, {0}};
     bool perfect = hcl__sole_loop(hcl__last(outer)) == inner;
     hcl__nodes counters = {0};
-    for (hcl__ir loop = inner; loop; loop = hcl__next_counter(loop)) {
+    for (hcl__ir loop = inner; loop; loop = hcl__joined_to(loop)) {
         hcl__ir counter = perfect ? loop : hcl__run_at_least_once(&s, loop);
         hcl__ir value = hcl__var(ctx, counter->symbol);
         hcl__ir final = hcl__tidy(ctx, hcl__plus(ctx, counter->kids[HCL__HI], -1));
@@ -149,7 +149,7 @@ static const char *hcl__obstacle_to_joining(hcl__ctx *ctx, hcl__ir outer, hcl__i
     hcl__ir last = hcl__innermost_counter(inner);
     if ((hcl__last(outer)->traits | hcl__last(last)->traits) & HCL__JUMPS)
         return "a break or return leaves them";
-    for (hcl__ir loop = inner; loop; loop = hcl__next_counter(loop))
+    for (hcl__ir loop = inner; loop; loop = hcl__joined_to(loop))
         for (int end = HCL__LO; end <= HCL__HI; end++)
             if (loop->kids[end]->op != HCL__CONST &&
                 (!hcl__is_pure(loop->kids[end]) ||
@@ -183,7 +183,7 @@ static bool hcl__flattening_pays(hcl__ctx *ctx, hcl__hardware *hardware, const h
     hcl__least_interval apart = hcl__expected_interval(
         ctx, hardware, hcl__knowing(ctx, facts, nest, true), hcl__last(nest));
     double lost = (double)(ii - apart.ii);
-    for (hcl__ir loop = hcl__last(nest); loop; loop = hcl__next_counter(loop))
+    for (hcl__ir loop = hcl__last(nest); loop; loop = hcl__joined_to(loop))
         lost *= (double)hcl__int_saturated(hcl__most_trips(ctx, loop));
     return lost <= (double)apart.depth;
 }

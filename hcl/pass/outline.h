@@ -47,11 +47,6 @@ static hcl__ir hcl__move_to_function(hcl__ctx *ctx, hcl__outliner *o, hcl__ir bo
 
 /* ---- Processes ---- */
 
-static bool hcl__is_pure_guard(hcl__ir node) {
-    return node->op == HCL__IF && hcl__is_pure(node->kids[HCL__TEST]) &&
-           hcl__is_empty(node->kids[HCL__ELSE]);
-}
-
 static void hcl__find_guarded_processes(hcl__ctx *ctx, hcl__ir node, hcl__map *guarded) {
     for (int i = 0; i < node->count && hcl__is_statement(node); i++) {
         hcl__ir kid = node->kids[i];
@@ -86,10 +81,6 @@ static hcl__ir hcl__outline_parallel_process(hcl__ctx *ctx, hcl__ir process, voi
 }
 
 /* ---- Regions ---- */
-
-static bool hcl__is_overlapped_loop(hcl__ir node) {
-    return node->op == HCL__FOR && node->as.loop->overlapped;
-}
 
 /* An overlapped loop, which starts from 0, may end only at a constant or at a parameter. */
 static bool hcl__has_computed_end(hcl__ir node) {

@@ -120,7 +120,7 @@ static hcl__ir hcl__double_buffers_in(hcl__ctx *ctx, hcl__ir node, void *env) {
     node = hcl__map_kids(ctx, node, hcl__double_buffers_in, doubler);
     doubler->owner = outer;
     doubler->in_parallel_loop = in_parallel_loop;
-    if (node->op == HCL__FOR && node->as.loop->overlapped)
+    if (hcl__is_overlapped_loop(node))
         hcl__meet_by_dataflow(ctx, hcl__last(node), doubled);
     if (!hcl__is_loop(node) || !hcl__declares_doubled(hcl__last(node), doubled))
         return node;

@@ -220,7 +220,7 @@ static hcl__ir hcl__form_overlapped_loop(hcl__ctx *ctx, hcl__ir loop) {
 static hcl__ir hcl__form_processes_in(hcl__ctx *ctx, hcl__ir node, void *env) {
     if (!hcl__is_statement(node) || !(node->traits & (HCL__SIGNALS | HCL__LOOPS)))
         return node;
-    if (node->op == HCL__FOR && node->as.loop->overlapped)
+    if (hcl__is_overlapped_loop(node))
         return hcl__form_overlapped_loop(ctx, node);
     node = hcl__map_kids(ctx, node, hcl__form_processes_in, env);
     for (int i = 0; node->op == HCL__SEQ && i < node->count; i++)

@@ -125,8 +125,7 @@ static hcl__ir hcl__canonical_region(hcl__ctx *ctx, hcl__canonicaliser *c, hcl__
 static hcl__ir hcl__canonical_regions_in(hcl__ctx *ctx, hcl__ir node, void *env) {
     if (!hcl__is_statement(node))
         return node;
-    bool is_overlapped =
-        node->op == HCL__FOR && node->as.loop->overlapped && hcl__last(node)->op == HCL__DATAFLOW;
+    bool is_overlapped = hcl__is_overlapped_loop(node) && hcl__last(node)->op == HCL__DATAFLOW;
     if (is_overlapped)
         node = hcl__with_last(ctx, node,
                               hcl__map_kids(ctx, hcl__last(node), hcl__canonical_regions_in, env));

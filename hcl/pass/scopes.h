@@ -20,7 +20,7 @@ typedef struct {
 
 static bool hcl__overlaps_iterations(hcl__ir node, const void *env) {
     (void)env;
-    return node->op == HCL__FOR && node->as.loop->overlapped;
+    return hcl__is_overlapped_loop(node);
 }
 
 /* The loop with a tensor for each iteration, or NULL if values pass between them. */

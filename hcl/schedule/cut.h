@@ -12,6 +12,7 @@
 
 #include "../analysis/affine.h"
 #include "../analysis/prove.h"
+#include "joined.h"
 #include "loops.h"
 
 typedef struct {
@@ -24,12 +25,6 @@ typedef struct {
     hcl__substitution with;
     hcl__map moved; /* the symbols of `outside` and `shared` -> their declarations */
 } hcl__cut;
-
-/* The counter that hcl_fuse joined to this one, or NULL. */
-static hcl__ir hcl__joined_to(hcl__ir loop) {
-    hcl__ir body = hcl__last(loop);
-    return body->op == HCL__FOR && body->as.loop->joined ? body : NULL;
-}
 
 static hcl__ir hcl__last_counter(hcl__ir loop) {
     return hcl__joined_to(loop) ? hcl__last_counter(hcl__joined_to(loop)) : loop;

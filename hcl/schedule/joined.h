@@ -27,14 +27,14 @@ static hcl__nodes hcl__loops_joined_to(hcl__ctx *ctx, hcl__ir loop) {
 }
 
 /* The joined loop that is the whole body of this one, or NULL. */
-static hcl__ir hcl__next_counter(hcl__ir loop) {
+static hcl__ir hcl__joined_to(hcl__ir loop) {
     hcl__ir body = hcl__last(loop);
     return body->op == HCL__FOR && body->as.loop->joined ? body : NULL;
 }
 
 static hcl__ir hcl__innermost_counter(hcl__ir loop) {
-    while (hcl__next_counter(loop))
-        loop = hcl__next_counter(loop);
+    while (hcl__joined_to(loop))
+        loop = hcl__joined_to(loop);
     return loop;
 }
 

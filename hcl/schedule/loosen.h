@@ -46,8 +46,7 @@ static hcl__nodes hcl__loosened(hcl__ctx *ctx, hcl__ir body,
     HCL__EACH(i, block) {
         hcl__ir node = block.at[i], test = hcl__const(ctx, 1);
         hcl__nodes inner = {0};
-        if (node->op == HCL__IF && hcl__is_pure(node->kids[HCL__TEST]) &&
-            hcl__is_empty(node->kids[HCL__ELSE])) {
+        if (hcl__is_pure_guard(node)) {
             test = node->kids[HCL__TEST];
             inner = hcl__loosened(ctx, node->kids[HCL__THEN], opens, env);
         } else if (node->op == HCL__STAGE && opens && opens(node, env)) {

@@ -75,7 +75,7 @@ static hcl__ir hcl__take_turns(hcl__ctx *ctx, hcl__ir node, void *streams) {
             hcl__get(streams, (node->op == HCL__PUSH ? node : hcl__last(node))->symbol);
         return stream ? hcl__use_kept_stream(ctx, stream, node) : node;
     }
-    if (node->op == HCL__FOR && node->as.loop->overlapped) {
+    if (hcl__is_overlapped_loop(node)) {
         hcl__loop marks = *node->as.loop;
         marks.overlapped = false;
         node = hcl__with_loop(ctx, node, marks);

@@ -161,7 +161,7 @@ static hcl__crew hcl__crew_of_region(hcl__ctx *ctx, hcl__ir region, hcl__nodes *
 /* A FOR or an IF. */
 static hcl__crew hcl__lift_control(hcl__ctx *ctx, hcl__ir node) {
     hcl__crew crew = {0};
-    bool is_overlapped = node->op == HCL__FOR && node->as.loop->overlapped;
+    bool is_overlapped = hcl__is_overlapped_loop(node);
     if (is_overlapped) {
         hcl__loop marks = *node->as.loop;
         marks.overlapped = false;
