@@ -20,6 +20,7 @@
 #include "pass/lower.h"
 
 #include "cli/main.h"
+#include "hw/circuit.h"
 
 #ifdef __GNUC__
 #pragma GCC diagnostic pop
