@@ -35,6 +35,7 @@ typedef struct {
     int64_t first[HCL_MAX_RANK], step[HCL_MAX_RANK], extent[HCL_MAX_RANK];
     const hcl__memory *banking; /* a partition that the pass "memories" has yet to make, or NULL */
     hcl__crossing crossing;
+    bool is_sequential; /* in Verilog: only read, or only written, each word once and in order */
 } hcl__port;
 
 /* A pass returns a changed copy, and never writes into the lists that it was given. */
