@@ -20,7 +20,9 @@
 #include "pass/lower.h"
 
 #include "cli/main.h"
+#include "emit/verilog/signals.h"
 #include "hw/circuit.h"
+#include "hw/handover.h"
 
 #ifdef __GNUC__
 #pragma GCC diagnostic pop
