@@ -22,6 +22,7 @@
 #include "cli/main.h"
 #include "emit/verilog/signals.h"
 #include "hw/circuit.h"
+#include "hw/estimate.h"
 #include "hw/handover.h"
 
 #ifdef __GNUC__
