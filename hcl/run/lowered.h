@@ -36,8 +36,6 @@ static void hcl__stop_hosts(const hcl__runner *runner) {
 
 /* `last` is as for hcl__lower. */
 static hcl__system hcl__lower_design(hcl_design *design, const char *last) {
-    if (design->target.backend != HCL__C)
-        hcl__require_backend(&design->ctx, design->target);
     return hcl__lower_system(&design->ctx, design->algorithm, design->schedule, design->target,
                              last);
 }
