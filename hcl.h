@@ -161,6 +161,10 @@ typedef struct {
  * run again with those types, so it must do the same each time. */
 #define HCL_SCHEME(name) HCL__CHOICE(hcl__in_scheme_##name, hcl__begin_scheme(HCL__HERE, #name))
 #define hcl_quantize(tensor, type) hcl__quantize(HCL__HERE, tensor, type)
+/* HCL_METRIC(f) lets a limit of `tune` name the C function `f`. That is given the values of a
+ * sample's outputs, in order, with a scheme and without. It returns their error, 0 for none. */
+#define HCL_METRIC(function) hcl__add_metric(HCL__HERE, #function, function)
+typedef double hcl_metric(const double *got, const double *exact, size_t count);
 /* HCL_SCHEDULE(name) {...} runs only if it is chosen; the first is the default. */
 #define HCL_SCHEDULE(name) \
     HCL__CHOICE(hcl__in_schedule_##name, hcl__begin_schedule(HCL__HERE, #name))
@@ -384,6 +388,22 @@ typedef struct {
     bool force; /* overwrites files that hcl did not write, or that were edited since */
 } hcl_emit_options;
 
+/* The lists are ended by NULL, and hold what the options of the command `tune` take. */
+typedef struct {
+    const char *const *limits;   /* "rms=0.01" and so on; at least one */
+    const char *const *inputs;   /* "TENSOR=FILE" */
+    void *const *const *samples; /* or else each sample's arrays, as for hcl_check */
+    const char *const *keep;     /* paths of declarations whose types stay */
+    uint64_t seed;               /* of the inputs that are not given */
+    double budget;               /* seconds, after which no trial starts */
+    int jobs;                    /* trials at a time; more than one run in forked processes */
+    const char *launcher;        /* a shell command that runs the trials, such as "srun" */
+    const char *program;         /* for a launcher: one that calls hcl_main with the same body */
+    const char *folder;          /* of the journal and the plot; by default NAME.tune */
+    bool force;                  /* as in hcl_emit_options */
+    FILE *results, *progress;    /* by default stdout and stderr */
+} hcl_tune_options;
+
 typedef struct {
     const char *name;
     hcl_type type;
@@ -396,6 +416,10 @@ typedef struct {
 /* Runs `body` with a new design as this thread's current one; `options` may be NULL. The result
  * is NULL only if memory ran out, and every function below accepts that as a failed design. */
 hcl_design *hcl_build(const char *name, void (*body)(void *user), const hcl_build_options *options);
+/* Searches for the cheapest number formats that meet the limits, and prints them. Gives what
+ * hcl_build would with that scheme, or a failed design if there is none. See docs/tuning.md. */
+hcl_design *hcl_tune(const char *name, void (*body)(void *user), const hcl_build_options *build,
+                     const hcl_tune_options *options);
 void hcl_free(hcl_design *design);
 
 /* An error sticks to its design, and later calls do nothing. The text is NULL if there is none. */

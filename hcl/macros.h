@@ -287,6 +287,7 @@ void hcl__begin_elif(hcl__site site, hcl_expr test);
 void hcl__begin_else(hcl__site site);
 void hcl__begin_scope(hcl__site site);
 bool hcl__begin_scheme(hcl__site site, const char *name);
+void hcl__add_metric(hcl__site site, const char *name, hcl_metric *function);
 bool hcl__begin_schedule(hcl__site site, const char *name);
 void hcl__end_block(hcl__site site);
 

@@ -87,6 +87,8 @@ static void hcl__execute_seldom(hcl__vm *vm, hcl__slot *frame, const hcl__instru
     case HCL__VM_CLEAR: memset(frame[step->c].slots, 0, step->limit * sizeof *frame); break;
     case HCL__VM_CLOSE: hcl__check_drained(ctx, frame[step->c].queue); break;
     case HCL__VM_PRINT:
+        if (vm->options.watcher)
+            vm->options.watcher(step->about.evidence, frame, vm->spent);
         if (vm->options.messages)
             hcl__say_print(ctx, vm->options.messages, frame, step->about.evidence);
         break;

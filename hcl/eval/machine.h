@@ -9,11 +9,15 @@
 #include "../base/random.h"
 #include "bytecode.h"
 
+/* Is shown each PRINT, with how much of the loop budget is spent. */
+typedef void hcl__watcher(const hcl__evidence *print, const hcl__slot *frame, int64_t spent);
+
 typedef struct {
     uint64_t seed;
     FILE *messages;      /* where prints go; NULL silences them */
     bool poison;         /* undefined contents are garbage, and not zero */
     int64_t loop_budget; /* for all loops whose length depends on data; 0 sets none */
+    hcl__watcher *watcher;
 } hcl__eval_options;
 
 typedef struct hcl__task hcl__task;

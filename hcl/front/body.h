@@ -97,7 +97,7 @@ static void hcl__start_run(hcl_design *design, bool rehearsal) {
     builder->top->holder = builder->top;
     builder->functions.by_text = builder->occurrences.by_text = true;
     builder->rehearsal = rehearsal;
-    builder->scheme = design->builder ? design->builder->scheme : NULL;
+    builder->scheme = design->builder ? design->builder->scheme : design->given_scheme;
     if (rehearsal) {
         builder->scheme = HCL__NEW(ctx, hcl__scheme, 1);
         builder->scheme->by_declaration.by_text = true;

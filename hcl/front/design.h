@@ -10,16 +10,23 @@ typedef struct {
     int value, default_value;
 } hcl__param;
 
+typedef struct {
+    const char *name;
+    hcl_metric *function;
+} hcl__named_metric;
+
 struct hcl_design {
     hcl__ctx ctx;
     uint64_t serial; /* no other design of this process has it, and it is never 0 */
     const char *name;
     hcl_build_options options; /* with its strings copied into the arena */
     hcl__target target;
+    struct hcl__scheme *given_scheme; /* by the tuner, in place of one that the body holds */
 
     /* What the body declared. */
     hcl__program algorithm;
     HCL__LIST(hcl__param) params;
+    HCL__LIST(hcl__named_metric) metrics;
     hcl__strings schedule_names, scheme_names;
     const char *chosen_schedule; /* NULL if no HCL_SCHEDULE block ran */
 

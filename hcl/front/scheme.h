@@ -51,6 +51,12 @@ void hcl__quantize(hcl__site site, hcl_tensor tensor, hcl_type type) {
     *override = (hcl__override){type, site, symbol->name, false};
 }
 
+void hcl__add_metric(hcl__site site, const char *name, hcl_metric *function) {
+    HCL__ENTER_BUILDER(site, );
+    if (!design->builder->rehearsal)
+        HCL__APPEND(ctx, design->metrics, (hcl__named_metric){name, function});
+}
+
 static void hcl__check_scheme_applied(hcl__ctx *ctx, const hcl__scheme *scheme) {
     HCL__EACH(i, scheme->overrides)
         if (!scheme->overrides.at[i]->applied)

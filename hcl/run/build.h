@@ -125,17 +125,24 @@ static hcl_status hcl__accept_algorithm(hcl_design *design) {
     return HCL_OK;
 }
 
-hcl_design *hcl_build(const char *name, void (*body)(void *user),
-                      const hcl_build_options *options) {
+/* `scheme` may be NULL, and gives way to one that the options name. */
+static hcl_design *hcl__build_with(const char *name, void (*body)(void *user),
+                                   const hcl_build_options *options, hcl__scheme *scheme) {
     static atomic_ullong serials;
     hcl_design *design = calloc(1, sizeof *design);
     if (!design)
         return NULL;
     design->serial = atomic_fetch_add(&serials, 1) + 1;
+    design->given_scheme = scheme;
     if (hcl__configure(design, name, body, options ? *options : (hcl_build_options){0}) == HCL_OK)
         hcl__run_body(design, body);
     hcl__accept_algorithm(design);
     return design;
+}
+
+hcl_design *hcl_build(const char *name, void (*body)(void *user),
+                      const hcl_build_options *options) {
+    return hcl__build_with(name, body, options, NULL);
 }
 
 void hcl_free(hcl_design *design) {
