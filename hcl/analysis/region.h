@@ -75,6 +75,15 @@ static int64_t hcl__constant_divisor(hcl__ir node) {
     return amount > 0 && amount <= INT32_MAX ? amount : 0;
 }
 
+/* The modulus of a remainder by a positive constant, or of a mask of low bits; or else 0. */
+static int64_t hcl__constant_modulus(hcl__ir node) {
+    int64_t n;
+    if ((node->op != HCL__MOD && node->op != HCL__AND) || !hcl__const_value(node->kids[1], &n) ||
+        n < 1 || n > INT32_MAX)
+        return 0;
+    return node->op == HCL__MOD ? n : n & (n + 1) ? 0 : n + 1;
+}
+
 /* The held part of a subscript, without its constant. This is only a guess at where a box should
  * start: the bounds around it are proved. */
 static hcl__affine hcl__anchor_of(const hcl__anchor_search *search, hcl__ir expr) {

@@ -2,6 +2,7 @@
 #ifndef HCL__EMIT_PROJECT_H
 #define HCL__EMIT_PROJECT_H
 
+#include "../hw/synthesizable.h"
 #include "cpu/project.h"
 #include "opencl/project.h"
 #include "vitis/project.h"
@@ -17,6 +18,9 @@ static void hcl__require_backend(hcl__ctx *ctx, hcl__target target) {
 /* The kernel comes first. */
 static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl__system *system,
                                      hcl__target target) {
+    HCL__EACH(i, system->parts)
+        if (target.backend == HCL__VERILOG && !system->parts.at[i].on_host)
+            hcl__check_synthesizable(ctx, &system->parts.at[i].program);
     hcl__require_backend(ctx, target);
     hcl__project_writer w = {ctx,
                              system,

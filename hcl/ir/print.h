@@ -296,6 +296,9 @@ static const char *hcl__program_text(hcl__ctx *ctx, const hcl__program *program)
         HCL__EACH(j, function->params) {
             HCL__SAY(p, "%s", j ? ", " : "");
             hcl__print_declared(p, function->params.at[j]);
+            if (function == hcl__top(program) && j < program->ports.count &&
+                program->ports.at[j].is_sequential)
+                HCL__SAY(p, " sequential");
         }
         HCL__SAY(p, ")");
         if (function->symbol->type.kind != HCL__VOID)

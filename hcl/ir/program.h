@@ -75,6 +75,16 @@ static hcl__program hcl__copy_program(hcl__ctx *ctx, hcl__program program) {
     return program;
 }
 
+/* Likewise, and so may its ports and the parameters of its top function. */
+static hcl__program hcl__with_own_ports(hcl__ctx *ctx, hcl__program program) {
+    program = hcl__copy_program(ctx, program);
+    hcl__symbols *params = &program.functions.at[program.functions.count - 1].params;
+    params->at = hcl__copy(ctx, params->at, (size_t)params->count * sizeof(hcl__sym));
+    params->capacity = 0;
+    program.ports.at = hcl__copy(ctx, program.ports.at, (size_t)params->count * sizeof(hcl__port));
+    return program;
+}
+
 /* Whether a pass gave back just what it was given. */
 static bool hcl__same_program(const hcl__program *a, const hcl__program *b) {
     bool same = a->functions.count == b->functions.count && a->ports.count == b->ports.count &&

@@ -52,6 +52,7 @@ struct hcl__symbol {
 
     hcl__sym computes;    /* of an HCL_COMPUTE stage: its tensor */
     hcl__sym computed_by; /* of that tensor: the stage */
+    bool is_mover;        /* of a stage: hcl made it, to carry a tensor to or from its port */
     bool has_messages;    /* of a function: it, or one that it calls, prints or asserts */
     bool is_outlined;     /* of a function: hcl made it, of a process or a dataflow region */
     bool is_kernel;       /* of such a function: an OpenCL host starts it */

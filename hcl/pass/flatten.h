@@ -146,7 +146,7 @@ static void hcl__mark_passed(hcl__ctx *ctx, hcl__ir node, hcl__map *passed) {
 
 static hcl__program hcl__flatten_arrays(hcl__ctx *ctx, hcl__program program,
                                         const hcl__lowering *lowering) {
-    bool is_wanted = lowering->target.flatten;
+    bool is_wanted = lowering->target.flatten && lowering->target.backend != HCL__VERILOG;
     HCL__EACH(i, program.functions)
         is_wanted = is_wanted || hcl__find(program.functions.at[i].body, hcl__is_vector, NULL);
     if (!is_wanted)

@@ -9,6 +9,10 @@
 #include "deinterleave.h"
 #include "fifos.h"
 #include "flatten.h"
+#include "hardware/calls.h"
+#include "hardware/movers.h"
+#include "hardware/overlapped.h"
+#include "hardware/sequences.h"
 #include "intervals.h"
 #include "invariants.h"
 #include "kernels.h"
@@ -61,12 +65,14 @@ static const struct {
     {"layouts", hcl__mark_layouts},
     {"lanes", hcl__prepare_lanes},
     {"unroll", hcl__unroll_loops},
+    {"modules", hcl__inline_straight_modules},
     {"simplify", hcl__simplify_program},
     {"regions", hcl__make_regions_canonical},
     {"memories", hcl__lay_out_memories},
     {"nests", hcl__join_nests},
     {"invariants", hcl__hoist_invariant_reads},
     {"intervals", hcl__check_intervals},
+    {"movers", hcl__remove_movers},
     {"fifos", hcl__size_fifos},
     {"messages", hcl__order_messages},
     {"borders", hcl__separate_borders},
@@ -80,6 +86,10 @@ static const struct {
     {"strength", hcl__reduce_strength},
     {"legalise", hcl__legalise},
     {"tasks", hcl__make_tasks},
+    {"reads", hcl__order_port_reads},
+    {"sequences", hcl__mark_sequential_ports},
+    {"tokens", hcl__pass_tokens},
+    {"calls", hcl__specialise_calls},
 };
 
 /* The index of the named pass. */

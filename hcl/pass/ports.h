@@ -5,8 +5,8 @@
  *
  * Host and device agree on the size of an element only if it is a power of two, and nothing says
  * what the spare bits hold, so every load wraps. A module that is handed such a port gets a copy
- * for it. (C and OpenCL C take any number of 64-bit words as they are.) Each parameter keeps its
- * place, so the program's ports stay as they are. */
+ * for it. (C and OpenCL C take any number of 64-bit words as they are, and Verilog any type.) Each
+ * parameter keeps its place, so the program's ports stay as they are. */
 #ifndef HCL__PASS_PORTS_H
 #define HCL__PASS_PORTS_H
 
@@ -35,6 +35,8 @@ static hcl__sym hcl__port_parameter(hcl__ctx *ctx, hcl__sym param, hcl__sym argu
     while (container.bits < param->type.bits)
         container.bits +=
             container.bits > 64 && hcl__has_only_c_types(backend) ? 64 : container.bits;
+    if (backend == HCL__VERILOG)
+        container = param->type;
     if (param->rank && container.bits == param->type.bits)
         return param;
     hcl__symbol *port = hcl__retyped(ctx, param, container);

@@ -103,12 +103,17 @@ static hcl__port_demand hcl__demand_on(hcl__ctx *ctx, hcl__ir code, hcl__sym ten
 }
 
 /* The width of port that keeps up with a design that uses the tensor in order, or 0 if the plain
- * port does. That moves an aligned run a cycle, and a plain AXI stream one element. */
-static int hcl__width_to_keep_up(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor, bool is_axi_stream) {
+ * port does. That moves an aligned run a cycle, and a plain AXI stream or a Verilog port one
+ * element. */
+static int hcl__width_to_keep_up(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor, bool is_axi_stream,
+                                 bool is_verilog) {
     hcl__port_demand demand = hcl__demand_on(ctx, body, tensor);
     int64_t stored = 8 * (int64_t)hcl__element_bytes(tensor->type), width = stored;
-    bool falls_behind = demand.feeds_pipeline && stored * demand.count <= HCL__WIDEST_PORT &&
-                        (is_axi_stream || demand.count & (demand.count - 1));
+    bool fits = stored * demand.count <= HCL__WIDEST_PORT;
+    bool falls_behind = demand.feeds_pipeline && fits &&
+                        (is_axi_stream || is_verilog || demand.count & (demand.count - 1));
+    if (is_verilog && !fits) /* the gearbox would move one element a cycle, as a plain port does */
+        return 0;
     if (!(demand.are_lanes || falls_behind) || demand.count < 2 || stored & (stored - 1) ||
         stored >= HCL__WIDEST_PORT)
         return 0;
@@ -205,7 +210,8 @@ static void hcl__transfer_argument(hcl__ctx *ctx, hcl__transferrer *t, int index
     bool is_laid_out = is_banked || hcl__is_asked(lowering, HCL__ASK_STREAM, tensor->origin);
     if (!crossing->width && !is_banked)
         crossing->width =
-            hcl__width_to_keep_up(ctx, t->top->body, tensor, crossing->mode == HCL_STREAM);
+            hcl__width_to_keep_up(ctx, t->top->body, tensor, crossing->mode == HCL_STREAM,
+                                  lowering->target.backend == HCL__VERILOG);
     hcl__packing packing = hcl__packing_of(ctx, tensor, *crossing);
     bool is_plain = packing.per_word == 1 && !packing.is_axi_stream;
     if (is_plain && (is_laid_out || request->as.to.is_implied || hcl__element_count(tensor) == 1))
@@ -256,13 +262,11 @@ static hcl__program hcl__arrange_transfers(hcl__ctx *ctx, hcl__program program,
     }
     if (!asked.count)
         return program;
-    hcl__transferrer t = {hcl__copy_program(ctx, program), lowering, NULL};
+    hcl__transferrer t = {hcl__with_own_ports(ctx, program), lowering, NULL};
     size_t count = (size_t)program.arguments.count;
     t.top = &t.program.functions.at[program.functions.count - 1];
-    t.top->params.at = hcl__copy(ctx, t.top->params.at, count * sizeof(hcl__sym));
     t.program.arguments.at = hcl__copy(ctx, program.arguments.at, count * sizeof(hcl__sym));
-    t.program.ports.at = hcl__copy(ctx, program.ports.at, count * sizeof(hcl__port));
-    t.top->params.capacity = t.program.arguments.capacity = 0;
+    t.program.arguments.capacity = 0;
     HCL__EACH(i, program.arguments) {
         hcl__request *request = hcl__get(&asked, program.arguments.at[i]->origin);
         if (!request)

@@ -122,7 +122,7 @@ static hcl__ir hcl__copy_tensor(hcl__ctx *ctx, hcl__sym to, hcl__sym from) {
     return hcl__nest_over(ctx, sweep.counters, (hcl__loop){.pipelined = true}, copy);
 }
 
-static hcl__sym hcl__new_stage(hcl__ctx *ctx, const char *verb, hcl__sym tensor) {
+static hcl__symbol *hcl__new_stage(hcl__ctx *ctx, const char *verb, hcl__sym tensor) {
     return hcl__new_symbol(ctx, HCL__STAGE_SYMBOL, hcl__format(ctx, "%s_%s", verb, tensor->name),
                            (hcl_type){0});
 }

@@ -110,15 +110,6 @@ typedef struct {
     int64_t weight, count;
 } hcl__counter_digit;
 
-/* The modulus of a remainder by a positive constant, or of a mask of low bits; or else 0. */
-static int64_t hcl__constant_modulus(hcl__ir node) {
-    int64_t n;
-    if ((node->op != HCL__MOD && node->op != HCL__AND) || !hcl__const_value(node->kids[1], &n) ||
-        n < 1 || n > INT32_MAX)
-        return 0;
-    return node->op == HCL__MOD ? n : n & (n + 1) ? 0 : n + 1;
-}
-
 /* The digit that the quotients and remainders of `atom` take out, or one of count 0. */
 static hcl__counter_digit hcl__digit_taken_by(hcl__ir atom, hcl__ir loop) {
     if (atom->op == HCL__VAR && atom->symbol == loop->symbol && !hcl__counter_span(loop).lo)

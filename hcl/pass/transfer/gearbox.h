@@ -53,11 +53,16 @@ static const hcl__ir *hcl__element_of_group(hcl__ctx *ctx, const hcl__packing *p
     return at;
 }
 
+static hcl__ir hcl__moving_stage(hcl__ctx *ctx, const char *verb, hcl__sym tensor, hcl__ir body) {
+    hcl__symbol *stage = hcl__new_stage(ctx, verb, tensor);
+    stage->is_mover = true;
+    return hcl__stage_node(ctx, stage, body);
+}
+
 static hcl__ir hcl__copying_stage(hcl__ctx *ctx, const char *verb, hcl__sym tensor,
                                   hcl__ir declarations, hcl__symbols counters, hcl__ir body) {
     hcl__ir nest = hcl__nest_over(ctx, counters, (hcl__loop){.pipelined = true}, body);
-    return hcl__stage_node(ctx, hcl__new_stage(ctx, verb, tensor),
-                           hcl__seq(ctx, HCL__KIDS(declarations, nest)));
+    return hcl__moving_stage(ctx, verb, tensor, hcl__seq(ctx, HCL__KIDS(declarations, nest)));
 }
 
 /* An AXI stream may be wider than the elements that it carries. */
@@ -175,7 +180,7 @@ static hcl__ir hcl__carry(hcl__ctx *ctx, const hcl__packing *packing, hcl__sym c
     if (packing->per_word == 1 && !packing->is_axi_stream) {
         hcl__ir nest = loads ? hcl__copy_tensor(ctx, copy, packing->port)
                              : hcl__copy_tensor(ctx, packing->port, copy);
-        return hcl__stage_node(ctx, hcl__new_stage(ctx, loads ? "load" : "store", copy), nest);
+        return hcl__moving_stage(ctx, loads ? "load" : "store", copy, nest);
     }
     const char *name =
         hcl__format(ctx, "%s_%s", copy->name, packing->is_axi_stream ? "stream" : "words");
