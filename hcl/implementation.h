@@ -20,7 +20,7 @@
 #include "pass/lower.h"
 
 #include "cli/main.h"
-#include "emit/verilog/signals.h"
+#include "emit/verilog/kernel.h"
 #include "hw/circuit.h"
 #include "hw/estimate.h"
 #include "hw/handover.h"
