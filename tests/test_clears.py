@@ -1,5 +1,7 @@
 """A tensor starts as zero, and is cleared only where that can be seen."""
 
+import re
+
 import pytest
 
 import support
@@ -116,3 +118,27 @@ def test_a_tensor_in_a_loop_is_zero_on_each_trip(mode):
     a = [[1, 1, 1, 0], [0, 2, 3, 3], [1, 2, 1, 2]]
     assert gen.run(mode, {"A": a}, "B").tolist() == [3, 0, 2]
     assert "for clear_i in [0, 4) pipeline" in gen.ir(after="clears")
+
+
+@pytest.mark.parametrize(
+    ("schedule", "loops"),
+    [("banks", ["0, 3"]), ("partitioned", []), ("registers", []), ("reshaped", ["0, 3", "0, 4"])],
+)
+def test_banks_are_cleared_at_once(schedule, loops):
+    gen = support.design("""
+        HCL_INPUT(A, hcl_uint(2), 5, 6);
+        HCL_COMPUTE(B, hcl_uint(3), (y, 5)) {
+            HCL_TENSOR(votes, hcl_uint(3), 4, 3);
+            HCL_FOR((x, 6)) { HCL_DO(votes[A[y][x]][x % 3] += 1); }
+            HCL_YIELD(votes[A[y][0]][1] + votes[1][2]);
+        }
+        HCL_OUTPUT(B);
+        hcl_tensor held = hcl_find_tensor("B.votes");
+        HCL_SCHEDULE(banks) { hcl_partition(held, 0); }
+        HCL_SCHEDULE(partitioned) { hcl_partition(held, HCL_ALL_DIMS); }
+        HCL_SCHEDULE(registers) { hcl_storage(held, HCL_REGISTERS); }
+        HCL_SCHEDULE(reshaped) { hcl_reshape(held, 2, 6); hcl_partition(held, 0); }
+    """)
+    gen.check("sim", "--schedule", schedule)
+    text = gen.ir("--schedule", schedule, after="fifos")
+    assert sorted(re.findall(r"for clear_\w+ in \[(.*)\)", text)) == loops

@@ -7,8 +7,11 @@
 #include "../ir/fill.h"
 #include "lowering.h"
 
+enum { HCL__MOST_CLEARED_AT_ONCE = 256 };
+
 typedef struct {
     const hcl__program *program;
+    hcl__requests requests;
     const hcl__facts *facts;
 } hcl__clear_place;
 
@@ -54,13 +57,40 @@ static bool hcl__clear_is_seen(hcl__ctx *ctx, hcl__clear_place place, hcl__ir bl
                                 !tensor->is_local);
 }
 
+/* A bit for each dimension that will have a bank for each subscript, and so needs no loop. */
+static unsigned hcl__dims_cleared_at_once(hcl__requests requests, hcl__sym tensor) {
+    unsigned apart = 0, at_once = 0;
+    HCL__EACH(i, requests) {
+        const hcl__request *request = requests.at[i];
+        if (request->tensor != tensor->origin)
+            continue;
+        if (request->kind == HCL__ASK_RESHAPE || tensor->rank != tensor->origin->rank)
+            return 0;
+        bool parts =
+            request->kind == HCL__ASK_PARTITION && request->as.partition.kind == HCL__COMPLETE;
+        for (int d = 0; parts && d < tensor->rank; d++)
+            if (request->as.partition.dim == d || request->as.partition.dim == HCL_ALL_DIMS)
+                apart |= 1U << d;
+        if (request->kind == HCL__ASK_STORAGE && request->as.storage == HCL_REGISTERS)
+            apart = ~0U;
+    }
+    int64_t stores = 1;
+    for (int d = tensor->rank - 1; d >= 0; d--)
+        if (apart >> d & 1 && stores * tensor->dims[d] <= HCL__MOST_CLEARED_AT_ONCE) {
+            stores *= tensor->dims[d];
+            at_once |= 1U << d;
+        }
+    return at_once;
+}
+
 static hcl__ir hcl__lower_clears_in(hcl__ctx *ctx, hcl__ir node, hcl__clear_place place,
                                     bool in_pipeline) {
     if (!(node->traits & HCL__WRITES) || node->op == HCL__STORE || node->op == HCL__CALL)
         return node;
     if (node->op == HCL__CLEAR) {
         ctx->site = node->site;
-        return hcl__zero_fill(ctx, node->symbol, in_pipeline);
+        return hcl__zero_fill(ctx, node->symbol, in_pipeline,
+                              hcl__dims_cleared_at_once(place.requests, node->symbol));
     }
     in_pipeline |= (node->op == HCL__FOR || node->op == HCL__WHILE) && node->as.loop->pipelined;
     hcl__map cleared = node->op == HCL__SEQ ? hcl__find_cleared(ctx, node) : (hcl__map){0};
@@ -77,14 +107,14 @@ static hcl__ir hcl__lower_clears_in(hcl__ctx *ctx, hcl__ir node, hcl__clear_plac
     return hcl__with_values(ctx, node, kids);
 }
 
-static hcl__ir hcl__lower_body_clears(hcl__ctx *ctx, hcl__ir body, void *program) {
-    return hcl__lower_clears_in(ctx, body, (hcl__clear_place){program, NULL}, false);
+static hcl__ir hcl__lower_body_clears(hcl__ctx *ctx, hcl__ir body, void *top) {
+    return hcl__lower_clears_in(ctx, body, *(const hcl__clear_place *)top, false);
 }
 
 static hcl__program hcl__lower_clears(hcl__ctx *ctx, hcl__program program,
                                       const hcl__lowering *lowering) {
-    (void)lowering;
-    return hcl__map_bodies(ctx, program, hcl__lower_body_clears, &program);
+    hcl__clear_place top = {.program = &program, .requests = lowering->requests};
+    return hcl__map_bodies(ctx, program, hcl__lower_body_clears, &top);
 }
 
 #endif

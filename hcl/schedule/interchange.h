@@ -128,7 +128,7 @@ static hcl__ir hcl__index_expanded(hcl__ctx *ctx, hcl__ir node, void *env) {
     if (!tensor)
         return node;
     if (node->op == HCL__CLEAR) /* a fuse left it inside the loop; it now means one copy alone */
-        return hcl__index_expanded(ctx, hcl__zero_fill(ctx, node->symbol, true), env);
+        return hcl__index_expanded(ctx, hcl__zero_fill(ctx, node->symbol, true, 0), env);
     hcl__ir subscripts[HCL_MAX_RANK] = {expansion->index};
     for (int d = 0; d < hcl__subscript_count(node); d++)
         subscripts[d + 1] = node->kids[d];
