@@ -137,6 +137,23 @@ for case, requests in PIXELS.items():
         lambda X: 2 * X[..., ::-1],
     )
 CASES.works(
+    "pairs_in_bursts",
+    """INPUT(X, 5, 7, 2);
+    HCL_COMPUTE(Y, I32, (y, 5), (x, 7), (c, 2)) { HCL_YIELD(X[y][x][1 - c] * 2); }
+    HCL_OUTPUT(Y);
+    hcl_pipeline(Y, "x", .ii = 1); hcl_to(X, HCL_DEVICE); hcl_to(Y, HCL_HOST);""",
+    lambda X: 2 * X[..., ::-1],
+)
+CASES.works(
+    "planes_for_two_processes",
+    """INPUT(X, 3, 8);
+    HCL_COMPUTE(A, I32, (x, 8)) { HCL_YIELD(X[0][x] * X[1][x]); }
+    HCL_COMPUTE(Y, I32, (x, 8)) { HCL_YIELD(A[x] + X[1][x] - X[2][x]); }
+    HCL_OUTPUT(Y);
+    hcl_partition(X, 0); hcl_stream(A);""",
+    lambda X: X[0] * X[1] + X[1] - X[2],
+)
+CASES.works(
     "weights_outside_the_pipeline",
     """INPUT(X, 8); INPUT(K, 4, 3);
     HCL_COMPUTE(Y, I32, (o, 4), (i, 8)) { HCL_YIELD(sum((k, 3), X[i] * K[o][k])); }
@@ -275,6 +292,16 @@ def test_a_port_is_widened_to_move_a_pixel_a_cycle(name):
     traffic = CASES.traffic(name)
     assert (traffic.counts["read", "X"], traffic.counts["write", "Y"]) == (27, 27)
     assert "interval" not in CASES.ir(name)
+
+
+def test_bursts_keep_up_with_a_pair_a_cycle():
+    traffic = CASES.traffic("pairs_in_bursts")
+    assert (traffic.counts["read", "X"], traffic.counts["write", "Y"]) == (35, 35)
+
+
+def test_a_process_has_ports_only_for_the_banks_that_it_reads():
+    signature = re.search(r"def gen\((.*)\)", CASES.ir("planes_for_two_processes"))[1]
+    assert sorted(re.findall(r"X_(\d)", signature)) == ["0", "1", "1", "2"]
 
 
 def test_a_port_that_holds_nothing_back_stays_plain():

@@ -103,15 +103,15 @@ static hcl__port_demand hcl__demand_on(hcl__ctx *ctx, hcl__ir code, hcl__sym ten
 }
 
 /* The width of port that keeps up with a design that uses the tensor in order, or 0 if the plain
- * port does. That moves an aligned run a cycle, and a plain AXI stream or a Verilog port one
- * element. */
-static int hcl__width_to_keep_up(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor, bool is_axi_stream,
+ * port does. That moves an aligned run a cycle; but one element in Verilog, or through a stage of
+ * its own. */
+static int hcl__width_to_keep_up(hcl__ctx *ctx, hcl__ir body, hcl__sym tensor, bool has_mover,
                                  bool is_verilog) {
     hcl__port_demand demand = hcl__demand_on(ctx, body, tensor);
     int64_t stored = 8 * (int64_t)hcl__element_bytes(tensor->type), width = stored;
     bool fits = stored * demand.count <= HCL__WIDEST_PORT;
     bool falls_behind = demand.feeds_pipeline && fits &&
-                        (is_axi_stream || is_verilog || demand.count & (demand.count - 1));
+                        (has_mover || is_verilog || demand.count & (demand.count - 1));
     if (is_verilog && !fits) /* the gearbox would move one element a cycle, as a plain port does */
         return 0;
     if (!(demand.are_lanes || falls_behind) || demand.count < 2 || stored & (stored - 1) ||
@@ -208,13 +208,14 @@ static void hcl__transfer_argument(hcl__ctx *ctx, hcl__transferrer *t, int index
     bool is_banked = hcl__is_asked(lowering, HCL__ASK_PARTITION, tensor->origin) ||
                      hcl__is_asked(lowering, HCL__ASK_RESHAPE, tensor->origin);
     bool is_laid_out = is_banked || hcl__is_asked(lowering, HCL__ASK_STREAM, tensor->origin);
+    bool keeps_accesses = is_laid_out || request->as.to.is_implied;
     if (!crossing->width && !is_banked)
-        crossing->width =
-            hcl__width_to_keep_up(ctx, t->top->body, tensor, crossing->mode == HCL_STREAM,
-                                  lowering->target.backend == HCL__VERILOG);
+        crossing->width = hcl__width_to_keep_up(ctx, t->top->body, tensor,
+                                                crossing->mode == HCL_STREAM || !keeps_accesses,
+                                                lowering->target.backend == HCL__VERILOG);
     hcl__packing packing = hcl__packing_of(ctx, tensor, *crossing);
     bool is_plain = packing.per_word == 1 && !packing.is_axi_stream;
-    if (is_plain && (is_laid_out || request->as.to.is_implied || hcl__element_count(tensor) == 1))
+    if (is_plain && (keeps_accesses || hcl__element_count(tensor) == 1))
         return;
     hcl__ir trimmed = hcl__trim_copies(ctx, t->top->body, (void *)tensor);
     if (is_plain && hcl__makes_bursts(ctx, &t->program, trimmed, tensor)) {
