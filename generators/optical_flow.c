@@ -91,6 +91,20 @@ HCL_GENERATOR(optical_flow) {
             hcl_pipeline(chain[i], "x", .ii = 1);
         }
         hcl_pipeline(flow, "x", .ii = 1);
-        hcl_to(flow, HCL_HOST, .width = 64);
+        hcl_to(flow, HCL_HOST);
+    }
+
+    // Strips of 32 rows go through the whole chain while they are in the cache.
+    HCL_SCHEDULE(cpu) {
+        hcl_inline(middle);
+        hcl_split(flow, "y", 32);
+        hcl_parallel(flow, "yo");
+        hcl_tensor chain[] = {flow, tensor, tensor_y, product, smooth, smooth_y, gradient};
+        for (int i = 1; i < 7; i++)
+            hcl_compute_at(chain[i], flow, "yo");
+        for (int i = 0; i < 7; i++) {
+            hcl_unroll(chain[i], "c");
+            hcl_vectorize(chain[i], "x", 8);
+        }
     }
 }

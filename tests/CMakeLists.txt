@@ -28,6 +28,8 @@ foreach(source IN LISTS generators)
     target_link_libraries(${name} PRIVATE hcl::prebuilt)
     target_compile_options(${name} PRIVATE ${warnings})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    add_test(NAME generators/${name} COMMAND ${name} emit --force -o ${name}.prj)
+    set_tests_properties(generators/${name} PROPERTIES LABELS generators)
 endforeach()
 
 file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)

@@ -12,15 +12,15 @@ import pytest
 
 import support
 import vendor
+from test_generators import SMALL
 
 GOLDEN = support.ROOT / "tests" / "golden"
 TEMPLATES = support.ROOT / "hcl" / "emit" / "templates"
 SCALE = "tests/golden/scale.c"
 DIVIDED = "tests/golden/divided.c"
 KERNELS = {
-    "edges": "generators/edges.c H=8 W=10",
+    **{name: f"generators/{name}.c {options}" for name, options in SMALL.items()},
     "edges-flat": "generators/edges.c H=8 W=10 --flatten",
-    "digits": "generators/digits.c TESTS=2 SAMPLES=20",
     "gemm-q16": "generators/gemm.c M=2 N=3 K=4 --scheme q16 --schedule none",
     "tiles": "tests/golden/tiles.c",
 }

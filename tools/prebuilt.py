@@ -1,0 +1,42 @@
+"""Builds the programs in generators/ against one copy of the library, for the other tools."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def run(*argv: str | Path) -> str:
+    """What the command prints. If it fails, so does the tool."""
+    done = subprocess.run(argv, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, argv))} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def add_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--built",
+        type=Path,
+        metavar="FOLDER",
+        help="takes generators from here, such as CMake's build folder, and compiles none",
+    )
+
+
+def generator(name: str, built: Path | None, scratch: Path) -> Path:
+    """The program for generators/NAME.c: the one in `built`, or else one compiled in `scratch`."""
+    if built:
+        if not (built / name).is_file():
+            sys.exit(f"{built} has no program {name}: build it, or leave out --built")
+        return (built / name).resolve()
+    compiler = [os.environ.get("CC", "cc"), "-std=c11", f"-I{ROOT}"]
+    library, program = scratch / "hcl.o", scratch / name
+    if not library.exists():
+        run(*compiler, "-DHCL_IMPLEMENTATION", "-xc", "-c", ROOT / "hcl.h", "-o", library)
+    if not program.exists():
+        source = ROOT / "generators" / f"{name}.c"
+        run(*compiler, "-DHCL_PREBUILT", source, library, "-lm", "-o", program)
+    return program
