@@ -1,6 +1,6 @@
 /* hcl/target/units.h - the operations that the Verilog back end builds from ready-made modules.
  *
- * The modules are in emit/templates/verilog, each in a file of its name. Their ports are `a`, `b`
+ * The modules are in emit/templates/verilog/units, each in a file of its name. Their ports are `a`, `b`
  * if there is a second operand, and `y`, each exactly as wide as its type. One with a latency also
  * has `clk`, and `en` with a bit for each stage: en[k] loads the registers of stage k, the operands
  * are taken with en[0], and `y` is the last stage's register. The stages suit 100 MHz on an ECP5.
@@ -28,7 +28,7 @@ static hcl__hw_unit hcl__hw_unit_for(hcl__op op, hcl__type operand) {
     case HCL__ADD:
     case HCL__SUB: return (hcl__hw_unit){"hcl_float_add", 6};
     case HCL__MUL: return (hcl__hw_unit){"hcl_float_multiply", 6};
-    case HCL__DIV: return (hcl__hw_unit){"hcl_float_divide", 31};
+    case HCL__DIV: return (hcl__hw_unit){"hcl_float_divide", 30};
     case HCL__SQRT: return (hcl__hw_unit){"hcl_float_sqrt", 28};
     case HCL__FLOOR:
     case HCL__CEIL: return (hcl__hw_unit){"hcl_float_whole", 2};
@@ -53,7 +53,7 @@ static int hcl__unit_latency(hcl__op op, hcl__type operand) {
 static const char *hcl__unit_parameters(hcl__ctx *ctx, hcl__op op, hcl__type a, hcl__type b,
                                         hcl__type y, hcl__ir node) {
     static const char *const roundings[] = {[HCL__DOWN] = "down",
-                                            [HCL__HALF_UP] = "up",
+                                            [HCL__HALF_UP] = "high",
                                             [HCL__HALF_EVEN] = "even",
                                             [HCL__TOWARD_ZERO] = "zero"};
     switch (op) {
@@ -74,10 +74,10 @@ static const char *hcl__unit_parameters(hcl__ctx *ctx, hcl__op op, hcl__type a, 
     case HCL__SUB: return ".SUBTRACT(1)";
     case HCL__CEIL: return ".CEIL(1)";
     case HCL__MAX: return ".MAX(1)";
-    case HCL__EQ:
-    case HCL__NE:
-    case HCL__LT:
-    case HCL__LE: return hcl__format(ctx, ".OP(\"%s\")", hcl__ops[op].spelling);
+    case HCL__EQ: return ".EQUAL(1)";
+    case HCL__NE: return ".LESS(1), .OTHER(1)";
+    case HCL__LT: return ".LESS(1)";
+    case HCL__LE: return ".LESS(1), .EQUAL(1)";
     default: return "";
     }
 }

@@ -136,11 +136,15 @@ static const char *compute(void *session) {
 
 /* ---- The board ---- */
 
+/* A simulator keeps its own time. */
+#ifndef BOARD_MS
+#define BOARD_MS(board) now_ms()
 static double now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
 }
+#endif
 
 static int send_buffer(struct session *s, int i) {
     const struct buffer *buffer = &s->design->buffers[i];
@@ -156,9 +160,9 @@ static int fetch_buffer(struct session *s, int i) {
 }
 
 static int timed_launch(struct session *s, const struct step *step) {
-    double start = now_ms();
+    double start = BOARD_MS(&s->board);
     int status = launch(&s->board, step->first, step->count);
-    s->ms += now_ms() - start;
+    s->ms += BOARD_MS(&s->board) - start;
     return status;
 }
 
