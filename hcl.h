@@ -382,6 +382,9 @@ typedef struct {
     int threads;    /* for HCL_CPU; by default one for each processor */
     FILE *messages; /* where HCL_PRINT writes; by default stdout */
     double timeout; /* seconds for a run in HCL_CPU and later modes; by default, to suit its work */
+    /* These two are for HCL_HW_EMU with the Verilog back end. */
+    bool stalls;          /* holds up every stream at random */
+    const char *waveform; /* a VCD file to write */
 } hcl_run_options;
 
 typedef struct {

@@ -43,6 +43,8 @@ FLAGS = shlex.split(os.environ.get("HCL_TEST_FLAGS", ""))
 PRELUDE = '#define HCL_IMPLEMENTATION\n#include "hcl.h"\n'
 TIMEOUT = 300
 OPENCL = {"intel": ["--platform", "arria10"], "amd": ["--backend", "xilinx-opencl"]}
+VERILOG = {"verilog", "ecp5-85k", "ice40-hx8k"}
+ECP5, ICE40 = ("--platform", "ecp5-85k"), ("--platform", "ice40-hx8k")
 DEPTH_MODE = "CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"
 EMULATION_SETTINGS = ["HCL_AP_INCLUDE", "XILINX_HLS", "OCL_ICD_VENDORS"]
 # Each kernel's file, its linter in tools/, and how hcl starts it.
@@ -81,6 +83,17 @@ def need_opencl():
     need_tool("make")
     if not Path("/usr/include/CL/cl.h").exists():
         missing("ocl-icd-opencl-dev")
+
+
+def need_verilator():
+    for tool in ("verilator", "g++", "make"):
+        need_tool(tool)
+
+
+def lint_verilog(project):
+    """Asserts that Verilator's linter, with all its warnings, has nothing to say of a project."""
+    need_verilator()
+    succeed("make", "-s", "lint", cwd=project)
 
 
 def emulator():
@@ -146,7 +159,8 @@ def lint_emitted_kernels(argv, cwd):
 
 
 def kernel_text(project):
-    return next(project / name for name in KERNELS if (project / name).exists()).read_text()
+    names = [*KERNELS, "kernel.v"]
+    return next(project / name for name in names if (project / name).exists()).read_text()
 
 
 def lint_built_kernels(cache):
@@ -231,7 +245,9 @@ class Generator:
         """Runs it, by default in a scratch folder, and returns the finished process."""
         env = {"HCL_CACHE": CACHE / "projects", **(env or {})}
         words = {str(word).rpartition("=")[2] for word in args}
-        if "sw_emu" in words and words & {"arria10", "stratix10", "xilinx-opencl"}:
+        if words & {"sw_emu", "hw_emu"} and words & VERILOG and "PATH" not in env:
+            need_verilator()
+        elif "sw_emu" in words and words & {"arria10", "stratix10", "xilinx-opencl"}:
             env = env if "OCL_ICD_VENDORS" in env else {**emulator(), **env}
         elif "sw_emu" in words and "HCL_AP_INCLUDE" not in env:
             need_tool("g++")
@@ -261,6 +277,13 @@ class Generator:
         with tempfile.TemporaryDirectory() as scratch:
             words = save_inputs(inputs or {}, Path(scratch))
             return self.succeeds("check", "--mode", mode, *words, *args)
+
+    def cycles(self, *args, inputs=None):
+        """How long a run takes in hw_emu. `args` must choose the Verilog back end."""
+        with tempfile.TemporaryDirectory() as scratch:
+            words = save_inputs(inputs or {}, Path(scratch))
+            done = self.succeeds("run", "--mode", "hw_emu", *words, *args)
+        return int(re.search(r"^cycles=(\d+)$", done.stdout, re.MULTILINE)[1])
 
     def emit(self, folder, *args):
         """Writes the project, and returns its folder."""

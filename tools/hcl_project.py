@@ -495,8 +495,14 @@ def load(
         raise DeviceError(f"{folder} is not a project that hcl emitted")
     if mode == "sw_emu" and (folder / "host-cpu.h").is_file():  # which has nothing to emulate
         mode = "cpu"
-    library = _find_built(folder, mode, "*/lib*.so")
-    if mode in ("hw_emu", "hw"):
+    is_verilog = (folder / "host-verilator.h").is_file()
+    if is_verilog and mode == "hw":
+        raise DeviceError(f"{folder} has no link to a board; use the mode 'hw_emu'", 3)
+    if is_verilog and mode == "sw_emu":  # its source is its RTL
+        mode = "hw_emu"
+    kind = "trace" if os.environ.get("HCL_WAVEFORM") else "hw_emu"
+    library = _find_built(folder, mode, f"{kind if is_verilog else '*'}/lib*.so")
+    if mode in ("hw_emu", "hw") and not is_verilog:
         kinds = (f"{mode}/*.{extension}" for extension in ("awsxclbin", "xclbin", "aocx"))
         binary = binary or _find_built(folder, mode, *kinds)
         _tell_runtime(mode, library)

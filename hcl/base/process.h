@@ -69,17 +69,22 @@ static void hcl__pause(int milliseconds) {
     poll(NULL, 0, milliseconds);
 }
 
-static bool hcl__is_on_path(hcl__ctx *ctx, const char *program) {
+/* NULL if it is not there. */
+static const char *hcl__find_on_path(hcl__ctx *ctx, const char *program) {
     if (strchr(program, '/'))
-        return access(program, X_OK) == 0;
+        return access(program, X_OK) == 0 ? program : NULL;
     for (const char *next = getenv("PATH"); next && *next; next += *next == ':') {
         int length = (int)strcspn(next, ":");
         const char *path = hcl__format(ctx, "%.*s%s/%s", length, next, length ? "" : ".", program);
         if (access(path, X_OK) == 0 && !hcl__is_folder(path))
-            return true;
+            return path;
         next += length;
     }
-    return false;
+    return NULL;
+}
+
+static bool hcl__is_on_path(hcl__ctx *ctx, const char *program) {
+    return hcl__find_on_path(ctx, program) != NULL;
 }
 
 /* ---- Descriptors, of which 0 means none ---- */

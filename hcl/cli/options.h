@@ -27,6 +27,8 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(REPEAT,   "--repeat",   "N",           "run",       "run N times and print median_ms") \
     X(TIMEOUT,  "--timeout",  "SECONDS",     "run check", "for a run in cpu, sw_emu, hw_emu or hw") \
     X(THREADS,  "--threads",  "N",           "run check", "for the mode cpu; by default one for each processor") \
+    X(STALLS,   "--stalls",   NULL,          "run check", "in Verilog's hw_emu, stall every stream at random") \
+    X(WAVEFORM, "--waveform", "FILE",        "run check", "in Verilog's hw_emu, write a VCD file") \
     X(AFTER,    "--after",    "PASS",        "ir",        "by default the last") \
     X(USAGE,    "--help",     NULL,          NULL,        "this text") \
     X(VERSION,  "--version",  NULL,          NULL,        "hcl's version")
@@ -139,6 +141,8 @@ static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
     cli->run.repeat = (int)hcl__flag_number(cli, HCL__FLAG_REPEAT, 1, 1000000);
     cli->run.timeout = (double)hcl__flag_number(cli, HCL__FLAG_TIMEOUT, 1, INT_MAX);
     cli->run.threads = (int)hcl__flag_number(cli, HCL__FLAG_THREADS, 1, 4096);
+    cli->run.stalls = cli->values[HCL__FLAG_STALLS];
+    cli->run.waveform = cli->values[HCL__FLAG_WAVEFORM];
     return HCL_OK;
 }
 

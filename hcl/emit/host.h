@@ -8,6 +8,19 @@
 #include "c/file.h"
 #include "steps.h"
 
+/* The part as one kernel, which takes every port. */
+static hcl__part_code hcl__describe_whole_kernel(hcl__project_writer *w,
+                                                 const hcl__program *program) {
+    hcl__names names = hcl__new_names(w->ctx, "");
+    hcl__part_code code = {.interface = hcl__describe_interface(&names, w->prefix, program)};
+    hcl__kernel kernel = {.identifier = code.interface.kernel};
+    HCL__EACH(i, program->ports)
+        HCL__APPEND(w->ctx, kernel.arguments,
+                    (hcl__kernel_argument){.passes = HCL__PASSES_PORT, .index = i});
+    HCL__APPEND(w->ctx, code.launch.kernels, kernel);
+    return code;
+}
+
 static bool hcl__host_takes_value(hcl__sym argument) {
     return !argument->rank && !argument->is_output && argument->type.bits <= 64;
 }

@@ -6,14 +6,16 @@
 #include "cpu/project.h"
 #include "opencl/project.h"
 #include "vitis/project.h"
-
-static void hcl__require_backend(hcl__ctx *ctx, hcl__target target) {
-    if (target.backend == HCL__VERILOG)
-        hcl__fail_with(ctx, HCL_FAILED,
-                       "the back end '%s' is unsupported in this version" HCL__HELP
-                       "choose a platform of AMD's or Intel's, such as u280 or arria10, or cpu",
-                       hcl__backend_names[target.backend]);
+#if __has_include("verilog/kernel.h") && __has_include("../hw/build.h")
+#include "verilog/project.h"
+#else
+static void hcl__add_verilog_project(hcl__project_writer *w, hcl__target target) {
+    hcl__fail_with(w->ctx, HCL_FAILED,
+                   "the back end '%s' is unsupported in this version" HCL__HELP
+                   "choose a platform of AMD's or Intel's, such as u280 or arria10, or cpu",
+                   hcl__backend_names[target.backend]);
 }
+#endif
 
 /* The kernel comes first. */
 static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl__system *system,
@@ -21,7 +23,6 @@ static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl_
     HCL__EACH(i, system->parts)
         if (target.backend == HCL__VERILOG && !system->parts.at[i].on_host)
             hcl__check_synthesizable(ctx, &system->parts.at[i].program);
-    hcl__require_backend(ctx, target);
     hcl__project_writer w = {ctx,
                              system,
                              target.platform,
@@ -29,8 +30,11 @@ static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl_
                              HCL__NEW(ctx, hcl__part_code, system->parts.count),
                              .holes.by_text = true};
     hcl__fill_hole(&w, "NAME", w.prefix);
+    hcl__fill_hole(&w, "AFTER_RUNS", "");
     if (target.backend == HCL__C)
         hcl__add_cpu_project(&w);
+    else if (target.backend == HCL__VERILOG)
+        hcl__add_verilog_project(&w, target);
     else if (hcl__is_opencl(target.backend))
         hcl__add_opencl_project(&w, target);
     else

@@ -116,6 +116,7 @@ static void hcl__prune_cache(hcl__ctx *ctx, const char *cache) {
     } allowances[] = {{"-sw_emu-", stated ? stated : 256},
                       {"-hw_emu-", stated ? stated : 8},
                       {"-hw-", stated ? stated : 16},
+                      {"-verilator-", stated ? stated : 256},
                       {"headers-", 4}};
     for (int k = 0; k < HCL__COUNT_OF(allowances); k++) {
         hcl__cache_entries entries = hcl__list_cache(ctx, cache, allowances[k].kind);

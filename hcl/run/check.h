@@ -200,7 +200,9 @@ static void hcl__run_checked_round(const hcl__checker *checker) {
     hcl_run_options options = {.mode = checker->options.mode,
                                .seed = checker->options.seed + (uint64_t)checker->round,
                                .threads = checker->options.threads,
-                               .timeout = checker->options.timeout};
+                               .timeout = checker->options.timeout,
+                               .stalls = checker->options.stalls,
+                               .waveform = checker->options.waveform};
     hcl__scratch scratch = hcl__open_scratch(&design->ctx);
     hcl__load_round(checker, checker->actual, 0xa5);
     hcl__run_mode(design, checker->actual, &options);

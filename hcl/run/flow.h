@@ -8,6 +8,8 @@
 typedef struct {
     hcl_mode mode;
     const char *vendor;            /* whose tools make the build a long one; or NULL */
+    const char *kind;              /* of its entry in the cache */
+    const char *goal;              /* of make */
     const char *host;              /* the program */
     const char *binary;            /* that it loads; or NULL */
     const char *precompiled;       /* a folder of the cache that builds share; or NULL */
@@ -111,14 +113,40 @@ static void hcl__plan_native(hcl__ctx *ctx, hcl__flow *flow) {
     hcl__add_item(ctx, &flow->make_environment, "CFLAGS=%s", hcl__setting("CFLAGS", "-O0"));
 }
 
+/* Verilator's library and its header take longer to compile than most designs, so they are shared.
+ */
+static void hcl__plan_verilator(hcl__ctx *ctx, hcl__flow *flow, const hcl_run_options *options) {
+    static const char *const settings[] = {"CXX", "CXXFLAGS", "VERILATOR_ROOT", NULL};
+    uint64_t key =
+        hcl__hash_file_stamp(hcl__hash_settings(0, settings), hcl__find_on_path(ctx, "verilator"));
+    flow->kind = "verilator";
+    flow->goal = flow->host = options->waveform ? "build/trace/host" : "build/hw_emu/host";
+    flow->key =
+        hcl__hash_piece(hcl__hash_piece(key, flow->host), hcl__setting("VERILATOR_FLAGS", ""));
+    flow->precompiled = hcl__format(ctx, "headers-%016" PRIx64, key);
+    hcl__add_item(ctx, &flow->make_arguments, "-j2");
+    hcl__add_item(ctx, &flow->make_arguments, "PRECOMPILED=../%s", flow->precompiled);
+    hcl__add_item(ctx, &flow->make_arguments, "TRACE=%s", options->waveform ? "1" : "");
+    hcl__add_item(ctx, &flow->make_environment, "CFLAGS=%s", hcl__setting("CFLAGS", "-O0"));
+    hcl__add_item(ctx, &flow->host_environment, "HCL_SEED=%" PRIu64, options->seed);
+    hcl__add_item(ctx, &flow->host_environment, "HCL_STALLS=%d", options->stalls);
+    const char *file = options->waveform ? options->waveform : "";
+    if (options->waveform && *file != '/') /* the host runs in another folder */
+        file = hcl__join_path(ctx, hcl__resolve_path(ctx, "."), file);
+    hcl__add_item(ctx, &flow->host_environment, "HCL_WAVEFORM=%s", file);
+}
+
 /* Fails if a tool is missing. */
 static hcl__flow hcl__plan_flow(hcl__ctx *ctx, const char *name, hcl__target target,
-                                hcl_mode mode) {
+                                const hcl_run_options *options) {
     static const char *const host_settings[] = {"CC", "CFLAGS", "LDFLAGS", NULL};
-    hcl__flow flow = {.mode = mode};
+    hcl_mode mode = options->mode;
+    hcl__flow flow = {.mode = mode, .kind = hcl__make_target(mode), .goal = hcl__make_target(mode)};
     hcl__need_toolchain(ctx, mode, target);
     if (mode == HCL_CPU)
         hcl__plan_native(ctx, &flow);
+    else if (target.backend == HCL__VERILOG)
+        hcl__plan_verilator(ctx, &flow, options);
     else if (mode == HCL_SW_EMU && hcl__is_opencl(target.backend))
         hcl__plan_opencl_emulation(ctx, &flow);
     else if (mode == HCL_SW_EMU)
@@ -134,7 +162,7 @@ static hcl__flow hcl__plan_flow(hcl__ctx *ctx, const char *name, hcl__target tar
 /* Fails if the project in `folder` is built, but only the user can take the next step. */
 static void hcl__need_reachable_board(hcl__ctx *ctx, const hcl__flow *flow,
                                       const hcl__platform *platform, const char *folder) {
-    if (flow->mode > HCL_SW_EMU && hcl__host_is_embedded(platform))
+    if (flow->vendor && hcl__host_is_embedded(platform))
         hcl__fail_with(ctx, HCL_MISSING_TOOL,
                        "the design is built, but its host runs on the Arm processor of %s, which a "
                        "generator cannot reach" HCL__HELP

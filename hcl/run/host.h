@@ -32,8 +32,10 @@ typedef struct {
     char scratch[4096]; /* where a simulator keeps its files; or empty */
     hcl__patience patience;
     double stated_limit; /* by the latest call; or 0 */
-    int threads;         /* that it was started with; 0 leaves that to it */
+    uint64_t settings;   /* a hash of the options that it was started with */
     int64_t runs;
+    int64_t timed_runs; /* since its cycles were last asked for */
+    double busy_ms;     /* in those */
 } hcl__host;
 
 typedef enum { HCL__ANSWERED, HCL__ENDED, HCL__HUNG } hcl__outcome;

@@ -58,7 +58,7 @@ static const char *const *hcl__ended_list(hcl__ctx *ctx, hcl__strings strings) {
 static hcl__command hcl__make_command(hcl__ctx *ctx, const hcl__flow *flow, const char *folder) {
     hcl__strings argv = {0}, environment = {0};
     HCL__APPEND(ctx, argv, "make");
-    HCL__APPEND(ctx, argv, hcl__make_target(flow->mode));
+    HCL__APPEND(ctx, argv, flow->goal);
     HCL__EACH(i, flow->make_arguments)
         HCL__APPEND(ctx, argv, flow->make_arguments.at[i]);
     HCL__APPEND(ctx, environment, "MAKEFLAGS"); /* those of a make that runs the generator */
@@ -129,9 +129,8 @@ static const char *hcl__build_in_cache(hcl__ctx *ctx, const char *name, hcl__fil
     HCL__EACH(i, files)
         key = hcl__hash_piece(hcl__hash_piece(key, files.at[i].name), files.at[i].text);
     const char *cache = hcl__cache_folder(ctx);
-    const char *folder =
-        hcl__format(ctx, "%s/%s-%s-%016" PRIx64, cache, hcl__identifier_stem(ctx, name),
-                    hcl__make_target(flow->mode), key);
+    const char *folder = hcl__format(ctx, "%s/%s-%s-%016" PRIx64, cache,
+                                     hcl__identifier_stem(ctx, name), flow->kind, key);
     hcl__hold_cache_entry(ctx, folder, &locks->project);
     if (!hcl__is_built(ctx, flow, folder))
         hcl__wait_for_turn(ctx, flow, folder, &locks->turn);

@@ -10,6 +10,25 @@
 /* In the order of hcl_mode. */
 static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};
 
+/* A Verilog kernel's source is its RTL, so its sw_emu becomes hw_emu. */
+static void hcl__check_simulator_options(hcl_design *design, hcl_run_options *options) {
+    hcl__ctx *ctx = &design->ctx;
+    bool is_verilog = design->target.backend == HCL__VERILOG;
+    if (is_verilog && options->mode == HCL_HW)
+        hcl__fail_with(
+            ctx, HCL_MISSING_TOOL,
+            "the back end 'verilog' has no link from a host to a board, so it cannot run "
+            "in the mode 'hw'" HCL__HELP
+            "use the mode hw_emu; or emit the project, and run make bitstream there");
+    if (is_verilog && options->mode == HCL_SW_EMU)
+        options->mode = HCL_HW_EMU;
+    if ((options->stalls || options->waveform) && !(is_verilog && options->mode == HCL_HW_EMU))
+        hcl__fail_with(ctx, HCL_BAD_USAGE,
+                       "only a simulation of Verilog can %s" HCL__HELP
+                       "use the mode hw_emu with the back end verilog",
+                       options->stalls ? "stall the streams" : "write a waveform");
+}
+
 /* A project for a processor has nothing to emulate, so its sw_emu becomes cpu. */
 static void hcl__check_run_options(hcl_design *design, hcl_run_options *options) {
     hcl__ctx *ctx = &design->ctx;
@@ -26,6 +45,7 @@ static void hcl__check_run_options(hcl_design *design, hcl_run_options *options)
                        hcl__mode_names[options->mode]);
     if (design->target.backend == HCL__C && options->mode == HCL_SW_EMU)
         options->mode = HCL_CPU;
+    hcl__check_simulator_options(design, options);
     if (options->threads && options->mode != HCL_CPU)
         hcl__notice(ctx, (hcl__site){0}, "the number of threads has no effect in the mode '%s'",
                     hcl__mode_names[options->mode]);

@@ -71,6 +71,8 @@ static hcl__work hcl__work_of_system(hcl__ctx *ctx, const hcl__system *system) {
 static hcl__patience hcl__default_patience(hcl__ctx *ctx, const hcl__system *system,
                                            hcl__target target, hcl_mode mode) {
     hcl__work work = hcl__work_of_system(ctx, system);
+    if (target.backend == HCL__VERILOG)
+        return (hcl__patience){600, 120 + 1e-4 * work.steps};
     if (mode == HCL_HW_EMU)
         return (hcl__patience){1800, 1800 + 1e-2 * work.steps};
     double per_push = mode == HCL_SW_EMU && hcl__is_opencl(target.backend) ? 1e-2 : 0;

@@ -55,6 +55,8 @@ static _Noreturn void hcl__fail_for_hang(const hcl__project_call *call, double l
                         "mode sim would name, or else a loop that never ends";
     if (cannot_deadlock)
         cause = "the likely cause is a loop that never ends";
+    if (mode == HCL_HW_EMU && call->design->target.backend == HCL__VERILOG)
+        cause = "the likely cause is a loop that never ends";
     if (!call->host->runs)
         cause = "the vendor's runtime may be stuck, or another program may hold the device";
     char text[32];
@@ -108,6 +110,15 @@ static hcl__command hcl__host_command(hcl__ctx *ctx, hcl__host *host, hcl__flow 
                           .folder = *host->scratch ? host->scratch : host->project};
 }
 
+static void hcl__tell_of_lost_messages(hcl__ctx *ctx, const hcl__system *system) {
+    HCL__EACH(i, system->parts)
+        if (!system->parts.at[i].on_host &&
+            hcl__top(&system->parts.at[i].program)->body->traits & HCL__SPEAKS)
+            hcl__notice(ctx, (hcl__site){0},
+                        "Verilog has no prints or assertions, so those on the device are left out; "
+                        "the mode sim runs them");
+}
+
 static void hcl__build_and_start(const hcl__project_call *call) {
     hcl_design *design = call->design;
     hcl__ctx *ctx = &design->ctx;
@@ -116,10 +127,11 @@ static void hcl__build_and_start(const hcl__project_call *call) {
     const hcl__system *system = is_native ? hcl__lowered_natively(design) : hcl__lowered(design);
     hcl__target target = is_native ? hcl__on_processor(design->target) : design->target;
     hcl__files files = hcl__project_files(ctx, design->name, system, target);
-    hcl__flow flow = hcl__plan_flow(ctx, design->name, target, call->options->mode);
-    host->threads = is_native ? call->options->threads : 0;
-    if (host->threads)
-        hcl__add_item(ctx, &flow.host_environment, "HCL_THREADS=%d", host->threads);
+    hcl__flow flow = hcl__plan_flow(ctx, design->name, target, call->options);
+    if (target.backend == HCL__VERILOG)
+        hcl__tell_of_lost_messages(ctx, system);
+    if (is_native && call->options->threads)
+        hcl__add_item(ctx, &flow.host_environment, "HCL_THREADS=%d", call->options->threads);
     snprintf(host->project, sizeof host->project, "%s",
              hcl__build_in_cache(ctx, design->name, files, &flow, &host->locks));
     hcl__need_reachable_board(ctx, &flow, target.platform, host->project);
@@ -153,16 +165,22 @@ static void hcl__move_arrays(const hcl__project_call *call, hcl__array_move move
 }
 
 static void hcl__call_host(const hcl__project_call *call, double *times, int count) {
-    bool is_stale = call->options->mode == HCL_CPU && call->host->threads != call->options->threads;
-    if (is_stale || !hcl__is_our_process(&call->host->process)) {
+    const hcl_run_options *options = call->options;
+    int choices[] = {options->mode == HCL_CPU ? options->threads : 0, options->stalls};
+    uint64_t settings = hcl__hash_piece(hcl__hash_bytes(0, choices, sizeof choices),
+                                        options->waveform ? options->waveform : "");
+    if (settings != call->host->settings || !hcl__is_our_process(&call->host->process)) {
         hcl__dismiss_host(call->host);
         hcl__release_host(call->host);
         hcl__build_and_start(call);
+        call->host->settings = settings;
     }
     for (int run = 0; run < count; run++) {
         hcl__move_arrays(call, run ? HCL__RESTORE_IN_OUTS : HCL__SEND_INPUTS);
         hcl__ask_for_run(call->host);
-        times[run] = hcl__need_answer(call, run ? NULL : call->options->messages);
+        times[run] = hcl__need_answer(call, run ? NULL : options->messages);
+        call->host->busy_ms += times[run];
+        call->host->timed_runs++;
     }
     hcl__move_arrays(call, HCL__FETCH_OUTPUTS);
 }
@@ -183,12 +201,19 @@ static void hcl__run_project(hcl_design *design, void *const *arrays,
     ctx->on_failure = outer;
 }
 
-/* Ends the host of hw_emu, if there is one, and keeps the mean of its runs. */
+/* Keeps the mean of the runs in hw_emu. A vendor's simulator must be ended for that. */
 static hcl_status hcl__count_cycles(hcl_design *design) {
     HCL__ENTER_DESIGN(design);
     hcl__host *host = design->runner ? design->runner->hosts[HCL_HW_EMU] : NULL;
     if (!host || !hcl__is_our_process(&host->process))
         return HCL_OK;
+    if (design->target.backend == HCL__VERILOG) {
+        double cycles = host->busy_ms * 1e3 * hcl__simulated_mhz(design->target.platform);
+        if (host->timed_runs)
+            design->runner->cycles = llround(cycles / (double)host->timed_runs);
+        host->busy_ms = 0, host->timed_runs = 0;
+        return HCL_OK;
+    }
     hcl__dismiss_host(host);
     hcl__scratch scratch = hcl__open_scratch(ctx);
     double busy = hcl__busy_microseconds(

@@ -111,7 +111,11 @@ static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
 static void hcl__need_toolchain(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
     const char *basics = "install g++ and make; on Debian, apt install g++ make";
     bool is_intel = target.backend == HCL__INTEL_OPENCL;
-    if (mode > HCL_SW_EMU && is_intel)
+    if (target.backend == HCL__VERILOG) {
+        hcl__need_program(ctx, mode, "verilator",
+                          "install Verilator 5; on Debian, apt install verilator");
+        hcl__need_program(ctx, mode, hcl__setting("CXX", "g++"), basics);
+    } else if (mode > HCL_SW_EMU && is_intel)
         hcl__need_intel_sdk(ctx, mode, target.platform);
     else if (mode > HCL_SW_EMU)
         hcl__need_vitis(ctx, mode, target);

@@ -76,6 +76,11 @@ static bool hcl__builds_for(hcl__backend backend, const hcl__platform *platform)
     return platform->backend == (backend == HCL__XILINX_OPENCL ? HCL__VITIS_HLS : backend);
 }
 
+/* A processor has no clock for kernels. */
+static int hcl__simulated_mhz(const hcl__platform *platform) {
+    return platform->clock_mhz ? platform->clock_mhz : 100;
+}
+
 /* All that lowering needs to know of where the design goes. */
 typedef struct {
     const hcl__platform *platform;

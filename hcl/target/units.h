@@ -1,9 +1,10 @@
 /* hcl/target/units.h - the operations that the Verilog back end builds from ready-made modules.
  *
- * The modules are in emit/templates/verilog/units, each in a file of its name. Their ports are `a`, `b`
- * if there is a second operand, and `y`, each exactly as wide as its type. One with a latency also
- * has `clk`, and `en` with a bit for each stage: en[k] loads the registers of stage k, the operands
- * are taken with en[0], and `y` is the last stage's register. The stages suit 100 MHz on an ECP5.
+ * The modules are in emit/templates/verilog/units, each in a file of its name. Their ports are `a`,
+ * `b` if there is a second operand, and `y`, each exactly as wide as its type. One with a latency
+ * also has `clk`, and `en` with a bit for each stage: en[k] loads the registers of stage k, the
+ * operands are taken with en[0], and `y` is the last stage's register. The stages suit 100 MHz on
+ * an ECP5.
  */
 #ifndef HCL__TARGET_UNITS_H
 #define HCL__TARGET_UNITS_H

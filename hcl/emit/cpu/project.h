@@ -6,23 +6,11 @@
 #include "../host.h"
 #include "../vitis/scripts.h"
 
-static hcl__part_code hcl__describe_cpu_kernel(hcl__project_writer *w,
-                                               const hcl__program *program) {
-    hcl__names names = hcl__new_names(w->ctx, "");
-    hcl__part_code code = {.interface = hcl__describe_interface(&names, w->prefix, program)};
-    hcl__kernel kernel = {.identifier = code.interface.kernel};
-    HCL__EACH(i, program->ports)
-        HCL__APPEND(w->ctx, kernel.arguments,
-                    (hcl__kernel_argument){.passes = HCL__PASSES_PORT, .index = i});
-    HCL__APPEND(w->ctx, code.launch.kernels, kernel);
-    return code;
-}
-
 static void hcl__add_cpu_project(hcl__project_writer *w) {
     const hcl__program *program = &w->system->parts.at[0].program;
     hcl__c_file *file = hcl__new_c_file(w->ctx, HCL__C);
     file->has_team = true;
-    w->parts[0] = hcl__describe_cpu_kernel(w, program);
+    w->parts[0] = hcl__describe_whole_kernel(w, program);
     hcl__fill_hole(w, "ENTRY", hcl__add_c_function(file, program, w->prefix));
     hcl__fill_hole(w, "KERNEL", hcl__c_file_text(file));
     hcl__fill_number(w, "LARGE_ARRAYS", file->large_arrays);

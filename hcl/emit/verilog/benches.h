@@ -12,8 +12,8 @@ static void hcl__add_models(hcl__project_writer *w, hcl__pinouts pinouts) {
         const hcl__pinout *top = &pinouts.at[k];
         hcl__write(ctx, &includes, "#include \"V%s__Syms.h\"\n", top->module);
         hcl__write(ctx, &cases,
-                   "    case %d: {\n        auto *top = (new SimulationOf<V%s>(m, seed))->top;\n", k,
-                   top->module);
+                   "    case %d: {\n        auto *top = (new SimulationOf<V%s>(m, seed))->top;\n",
+                   k, top->module);
         HCL__EACH(i, top->pins)
             hcl__write(ctx, &cases, "        *pin++ = &top->%s;\n", top->pins.at[i].signal.name);
         hcl__write(ctx, &cases, "        break;\n    }\n");
@@ -29,7 +29,8 @@ static const char *hcl__hex_call(hcl__ctx *ctx, const char *head, hcl__strings s
     hcl__text formats = {0}, call = {0};
     HCL__EACH(i, signals)
         hcl__write_item(ctx, &formats, " ", "%h");
-    hcl__write_items(ctx, &call, hcl__format(ctx, "%s\"%s\", ", head, formats.chars), signals, tail);
+    hcl__write_items(ctx, &call, hcl__format(ctx, "%s\"%s\", ", head, formats.chars), signals,
+                     tail);
     return call.chars;
 }
 

@@ -12,11 +12,6 @@
 /* Of the packages that the Makefile names, the smaller has this many. */
 enum { HCL__PACKAGE_PINS = 205 };
 
-/* A processor has no clock for kernels. */
-static int hcl__simulated_mhz(const hcl__platform *platform) {
-    return platform->clock_mhz ? platform->clock_mhz : 100;
-}
-
 static bool hcl__instantiates(const char *text, const char *module) {
     size_t length = strlen(module);
     for (const char *at = text; (at = strstr(at, module)) != NULL; at++) {
@@ -86,8 +81,9 @@ static void hcl__fill_synthesis_rules(hcl__project_writer *w, hcl__pinouts pinou
     hcl__fill_hole(w, "SYNTH_TOP", only ? only->module : "shell");
     hcl__fill_hole(w, "SHELL_FILE", fits ? "" : " shell.v");
     hcl__fill_from_template(w, "FAMILY_SETTINGS",
-                            strncmp(w->platform->name, "ice40", 5) ? hcl__template_verilog_ecp5_mk
-                                                                   : hcl__template_verilog_ice40_mk);
+                            strncmp(w->platform->name, "ice40", 5)
+                                ? hcl__template_verilog_ecp5_mk
+                                : hcl__template_verilog_ice40_mk);
     hcl__fill_from_template(w, "BOARD_RULES", hcl__template_verilog_open_mk);
 }
 
@@ -101,11 +97,12 @@ static void hcl__add_verilog_project(hcl__project_writer *w, hcl__target target)
     hcl__fill_hole(w, "KERNELS", hcl__chars(&kernels));
     hcl__fill_hole(w, "PLATFORM", w->platform->name);
     hcl__fill_number(w, "CLOCK_MHZ", mhz);
-    hcl__fill_hole(w, "AFTER_RUNS",
-                   hcl__format(ctx,
-                               "\n    if (!job.serves) /* the time is that of a clock of %d MHz */"
-                               "\n        printf(\"cycles=%%.0f\\n\", %s_kernel_ms(device) * %de3);",
-                               mhz, w->prefix, mhz));
+    hcl__fill_hole(
+        w, "AFTER_RUNS",
+        hcl__format(ctx,
+                    "\n    if (!job.serves) /* the time is that of a clock of %d MHz */"
+                    "\n        printf(\"cycles=%%.0f\\n\", %s_kernel_ms(device) * %de3);",
+                    mhz, w->prefix, mhz));
     hcl__fill_pinouts(w, pinouts);
     hcl__add_host_library(w, hcl__template_verilog_runtime_c);
     hcl__add_project_file(w, "host-pins.h", hcl__template_host_pins_h);
