@@ -21,7 +21,7 @@
 
 #include "cli/main.h"
 #include "emit/verilog/kernel.h"
-#include "hw/circuit.h"
+#include "hw/build.h"
 #include "hw/estimate.h"
 #include "hw/handover.h"
 

@@ -50,6 +50,12 @@ typedef enum {
 typedef struct hcl__gate hcl__gate;
 typedef HCL__LIST(hcl__gate *) hcl__gates;
 
+/* An access of the program that a gate carries out, and the truth under which it does. */
+typedef struct {
+    hcl__address address;
+    hcl__gate *condition; /* NULL for always */
+} hcl__touch;
+
 /* Every gate computes in every iteration, on any operands; only a guard holds back an effect.
  * An integer operand is extended as its type says, and a result is wrapped to `type`, as a value is
  * to its holder's type. The operands and guard are taken in cycle `start` of the iteration, and the
@@ -68,6 +74,15 @@ struct hcl__gate {
     int port;       /* which of the holder's read or write ports */
     bool is_steady; /* a constant, or a register that its block leaves alone: good in any cycle */
     int start, latency;
+
+    /* For building and scheduling. */
+    int serial;       /* in order of creation */
+    int latest_input; /* the greatest serial of a load or pop that it depends on, or is */
+    bool is_live;
+    bool is_fixed; /* the same in every iteration */
+    hcl__gate *next_alike;
+    const hcl__gate *bypassed; /* of a load: the store whose latest word it need not see */
+    HCL__LIST(hcl__touch) touches;
 };
 
 /* Counts from lo while below hi. The bounds are steady gates outside any block, as are the other
@@ -95,6 +110,7 @@ typedef struct {
     int turns, ports;
     int64_t latency, distance;
     const char *cause; /* all this as a phrase, in the user's names; NULL with no limit */
+    const char *remedy;
 } hcl__interval_limit;
 
 /* Straight code, run once or as the body of a loop. An iteration starts every `ii` cycles and lasts
@@ -106,6 +122,8 @@ typedef struct {
     hcl__hw_counters counters; /* outermost first; with none, only an exit ends the loop */
     int ii, depth;             /* both at least 1 */
     hcl__interval_limit limit;
+    int port_ii; /* the least interval that ports alone allow */
+    int mhz;     /* the clock that a stated interval leaves, if less than the platform's; or 0 */
 } hcl__hw_block;
 
 typedef enum {

@@ -14,9 +14,11 @@ typedef struct {
     hcl__sym tensor; /* the one declared, which a parameter is a slice of */
 } hcl__home;
 
-/* With the platform alone, arrays are taken to be plain RAMs and calls to be of a fixed length. */
 typedef struct {
     const hcl__platform *platform;
+    const hcl__program *program;
+    bool is_exact;      /* hcl builds it, in Verilog, and no vendor's tool does */
+    hcl__map straight;  /* the modules that hold no loop and call none that does */
     hcl__map homes;     /* tensor -> hcl__home */
     hcl__map functions; /* function symbol -> hcl__function */
     hcl__map latencies; /* function symbol -> int64_t, once it is known */
@@ -86,9 +88,19 @@ static void hcl__find_homes(hcl__ctx *ctx, hcl__hardware *hardware, hcl__ir node
     }
 }
 
-static hcl__hardware hcl__hardware_of(hcl__ctx *ctx, const hcl__platform *platform,
+static bool hcl__calls_unless_straight(hcl__ir node, const void *straight) {
+    return node->op == HCL__CALL && !hcl__get(straight, node->symbol);
+}
+
+static hcl__hardware hcl__hardware_of(hcl__ctx *ctx, hcl__target target,
                                       const hcl__program *program) {
-    hcl__hardware hardware = {.platform = platform};
+    hcl__hardware hardware = {target.platform, program, .is_exact = target.backend == HCL__VERILOG};
+    HCL__EACH(i, program->functions) {
+        const hcl__function *function = &program->functions.at[i];
+        if (!function->symbol->is_outlined && !(function->body->traits & HCL__LOOPS) &&
+            !hcl__find(function->body, hcl__calls_unless_straight, &hardware.straight))
+            hcl__put(ctx, &hardware.straight, function->symbol, function);
+    }
     HCL__EACH(i, program->tables)
         hcl__find_homes(ctx, &hardware, program->tables.at[i]);
     HCL__EACH(i, program->functions)

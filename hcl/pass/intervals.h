@@ -1,70 +1,14 @@
 /* hcl/pass/intervals.h - notes the interval of each pipeline, and refuses a stated .ii that a
  * recurrence or a port prevents.
  *
- * Requires the layout of memories and the shape that "nests" gives. */
+ * Requires the layout of memories and the shape that "nests" gives. In Verilog the interval is
+ * built and not foreseen, so there this waits for the final program. */
 #ifndef HCL__PASS_INTERVALS_H
 #define HCL__PASS_INTERVALS_H
 
 #include "../analysis/rewrite.h"
-#include "../hw/interval.h"
-#include "../schedule/joined.h"
+#include "../hw/blocks.h"
 #include "lowering.h"
-
-static const char *hcl__port_limit_text(hcl__ctx *ctx, const hcl__hardware *hardware,
-                                        hcl__bottleneck port) {
-    hcl__sym symbol = port.access->symbol;
-    hcl__home home = hcl__home_of(hardware, symbol);
-    const char *verb = hcl__is_statement(port.access) ? "writes" : "reads";
-    if (symbol->kind == HCL__CHANNEL_SYMBOL)
-        return hcl__format(ctx,
-                           "an iteration %s the FIFO '%s' %d times, and its port moves one word a "
-                           "cycle" HCL__HELP "unroll its producer and its consumers alike, so "
-                           "that those elements travel as one word",
-                           verb, symbol->name, port.turns);
-    if (hcl__medium_of(home) == HCL__OFF_CHIP)
-        return hcl__format(ctx,
-                           "an iteration %s the argument '%s' %d times, and its port moves one "
-                           "word a cycle" HCL__HELP
-                           "keep those elements on chip with hcl_buffer_at or hcl_reuse_at, or add "
-                           "ports with hcl_partition",
-                           verb, home.tensor->name, port.turns);
-    return hcl__format(ctx,
-                       "an iteration makes %d accesses to one bank of '%s', which has %d "
-                       "ports" HCL__HELP "spread them over more banks with hcl_partition",
-                       port.turns, home.tensor->name, HCL__RAM_PORTS);
-}
-
-static const char *hcl__slow_step_text(hcl__ctx *ctx, hcl__ir step) {
-    if (hcl__is_access(step))
-        return hcl__access_text(ctx, step);
-    if (step->symbol)
-        return hcl__format(ctx, "the %s of '%s' (line %d)", hcl__ops[step->op].spelling,
-                           step->symbol->name, step->site.line);
-    return hcl__format(ctx, "the %s '%s' (line %d)",
-                       step->kids[0]->type.kind == HCL__FLOAT ? "float" : "integer",
-                       hcl__ops[step->op].spelling, step->site.line);
-}
-
-static const char *hcl__recurrence_text(hcl__ctx *ctx, hcl__recurrence cycle) {
-    const char *slowest = hcl__slow_step_text(ctx, cycle.slowest);
-    if (!cycle.carrier)
-        return hcl__format(ctx,
-                           "its exit test is a recurrence of %" PRId64 " cycles, in which the "
-                           "slowest step is %s" HCL__HELP "run the loop a fixed number of times",
-                           cycle.latency, slowest);
-    const char *remedy = "use hcl_reorder to bring a loop whose iterations are independent "
-                         "innermost, and pipeline that";
-    if (hcl__is_access(cycle.slowest))
-        remedy = "keep it in registers, with hcl_partition (after hcl_buffer_at, for an argument)";
-    else if (cycle.slowest->type.kind == HCL__FLOAT)
-        remedy = hcl__format(
-            ctx, "%s (with hcl_reassociate, hcl_vectorize gives a float sum a part in each lane)",
-            remedy);
-    return hcl__format(ctx,
-                       "a recurrence through '%s' takes %" PRId64 " cycles at distance %" PRId64
-                       ", in which the slowest step is %s" HCL__HELP "%s",
-                       cycle.carrier->symbol->name, cycle.latency, cycle.distance, slowest, remedy);
-}
 
 static hcl__ir hcl__check_intervals_in(hcl__ctx *ctx, hcl__ir node, const hcl__facts *facts,
                                        void *hardware) {
@@ -74,15 +18,16 @@ static hcl__ir hcl__check_intervals_in(hcl__ctx *ctx, hcl__ir node, const hcl__f
     if (!inner || !inner->as.loop->pipelined)
         return hcl__map_kids_informed(ctx, node, facts, hcl__check_intervals_in, hardware);
     hcl__loop marks = *inner->as.loop;
-    hcl__least_interval least = hcl__least_interval_of(ctx, hardware, facts, node);
-    if (marks.ii && marks.ii < least.ii)
-        hcl__fail(
-            ctx, marks.site, "loop '%s' cannot reach .ii = %" PRId64 ": %s; or give .ii = %" PRId64,
-            hcl__loop_name(inner), marks.ii,
-            least.recurrence.ii >= least.port.ii ? hcl__recurrence_text(ctx, least.recurrence)
-                                                 : hcl__port_limit_text(ctx, hardware, least.port),
-            least.ii);
-    marks.interval = hcl__max64(marks.ii, least.ii);
+    hcl__mark mark = hcl__mark_arena(ctx);
+    const hcl__hw_block *block = hcl__schedule_alone(ctx, hardware, facts, node);
+    hcl__require_stated_interval(ctx, block);
+    int mhz = block->mhz;
+    marks.interval = hcl__max64(marks.ii, block->ii);
+    hcl__release_to(ctx, mark);
+    if (mhz)
+        hcl__notice(ctx, marks.site,
+                    "loop '%s' keeps .ii = %" PRId64 " only at a slower clock, of about %d MHz",
+                    hcl__loop_name(inner), marks.ii, mhz);
     return hcl__replace_node(ctx, node, inner, hcl__with_loop(ctx, inner, marks));
 }
 
@@ -90,12 +35,24 @@ static hcl__ir hcl__check_function_intervals(hcl__ctx *ctx, hcl__ir body, void *
     return hcl__check_intervals_in(ctx, body, NULL, hardware);
 }
 
-static hcl__program hcl__check_intervals(hcl__ctx *ctx, hcl__program program,
-                                         const hcl__lowering *lowering) {
-    if (lowering->target.backend == HCL__C) /* a processor has no such interval */
-        return program;
-    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target.platform, &program);
+static hcl__program hcl__note_intervals(hcl__ctx *ctx, hcl__program program, hcl__target target) {
+    hcl__hardware hardware = hcl__hardware_of(ctx, target, &program);
     return hcl__map_bodies(ctx, program, hcl__check_function_intervals, &hardware);
+}
+
+static hcl__program hcl__foresee_intervals(hcl__ctx *ctx, hcl__program program,
+                                           const hcl__lowering *lowering) {
+    hcl__backend backend = lowering->target.backend;
+    if (backend == HCL__C || backend == HCL__VERILOG)
+        return program;
+    return hcl__note_intervals(ctx, program, lowering->target);
+}
+
+static hcl__program hcl__check_built_intervals(hcl__ctx *ctx, hcl__program program,
+                                               const hcl__lowering *lowering) {
+    if (lowering->target.backend != HCL__VERILOG)
+        return program;
+    return hcl__note_intervals(ctx, program, lowering->target);
 }
 
 #endif

@@ -10,7 +10,7 @@
 #define HCL__PASS_INVARIANTS_H
 
 #include "../analysis/rewrite.h"
-#include "../hw/interval.h"
+#include "../hw/blocks.h"
 #include "../schedule/joined.h"
 #include "lowering.h"
 
@@ -72,7 +72,7 @@ static hcl__ir hcl__without_invariant_reads(hcl__ctx *ctx, hcl__hardware *hardwa
     h.medium = HCL__IN_RAM;
     hcl__ir lighter = hcl__with_last(ctx, loop, hcl__hoist_reads(ctx, hcl__last(loop), &h));
     int64_t wanted = hcl__max64(hcl__innermost_counter(loop)->as.loop->ii, 1);
-    if (lighter == loop || hcl__least_interval_of(ctx, hardware, facts, loop).port.ii <= wanted)
+    if (lighter == loop || hcl__tempo_of(ctx, hardware, facts, loop).port_ii <= wanted)
         return loop;
     *lets = h.lets;
     return lighter;
@@ -96,7 +96,7 @@ static hcl__ir hcl__hoist_in_function(hcl__ctx *ctx, hcl__ir body, void *hardwar
 
 static hcl__program hcl__hoist_invariant_reads(hcl__ctx *ctx, hcl__program program,
                                                const hcl__lowering *lowering) {
-    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target.platform, &program);
+    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target, &program);
     return hcl__map_bodies(ctx, program, hcl__hoist_in_function, &hardware);
 }
 

@@ -71,7 +71,7 @@ static const struct {
     {"memories", hcl__lay_out_memories},
     {"nests", hcl__join_nests},
     {"invariants", hcl__hoist_invariant_reads},
-    {"intervals", hcl__check_intervals},
+    {"intervals", hcl__foresee_intervals},
     {"movers", hcl__remove_movers},
     {"fifos", hcl__size_fifos},
     {"messages", hcl__order_messages},
@@ -88,6 +88,7 @@ static const struct {
     {"tasks", hcl__make_tasks},
     {"reads", hcl__order_port_reads},
     {"sequences", hcl__mark_sequential_ports},
+    {"timing", hcl__check_built_intervals},
     {"tokens", hcl__pass_tokens},
     {"calls", hcl__specialise_calls},
 };

@@ -165,11 +165,11 @@ static const char *hcl__obstacle_to_joining(hcl__ctx *ctx, hcl__ir outer, hcl__i
     return NULL;
 }
 
-static hcl__least_interval hcl__expected_interval(hcl__ctx *ctx, hcl__hardware *hardware,
-                                                  const hcl__facts *facts, hcl__ir loop) {
+static hcl__tempo hcl__expected_interval(hcl__ctx *ctx, hcl__hardware *hardware,
+                                         const hcl__facts *facts, hcl__ir loop) {
     hcl__nodes lets = {0};
     loop = hcl__without_invariant_reads(ctx, hardware, facts, loop, &lets);
-    return hcl__least_interval_of(ctx, hardware, facts, loop);
+    return hcl__tempo_of(ctx, hardware, facts, loop);
 }
 
 /* Flattening saves filling the pipeline anew. But it can bring dependent iterations closer
@@ -180,8 +180,8 @@ static bool hcl__flattening_pays(hcl__ctx *ctx, hcl__hardware *hardware, const h
     int64_t stated = hcl__innermost_counter(nest)->as.loop->ii;
     if (ii == 1 || stated)
         return ii == 1 || ii <= stated;
-    hcl__least_interval apart = hcl__expected_interval(
-        ctx, hardware, hcl__knowing(ctx, facts, nest, true), hcl__last(nest));
+    hcl__tempo apart = hcl__expected_interval(ctx, hardware, hcl__knowing(ctx, facts, nest, true),
+                                              hcl__last(nest));
     double lost = (double)(ii - apart.ii);
     for (hcl__ir loop = hcl__last(nest); loop; loop = hcl__joined_to(loop))
         lost *= (double)hcl__int_saturated(hcl__most_trips(ctx, loop));
@@ -234,7 +234,7 @@ static hcl__ir hcl__join_function_nests(hcl__ctx *ctx, hcl__ir body, void *hardw
 
 static hcl__program hcl__join_nests(hcl__ctx *ctx, hcl__program program,
                                     const hcl__lowering *lowering) {
-    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target.platform, &program);
+    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target, &program);
     return hcl__map_bodies(ctx, program, hcl__join_function_nests, &hardware);
 }
 

@@ -9,20 +9,16 @@
 #include "platform.h"
 
 enum {
-    HCL__RAM_LATENCY = 1,     /* of a read, and until a write can be read */
-    HCL__CHANNEL_LATENCY = 1, /* of a push or a pop */
-    HCL__PORT_LATENCY = 1,    /* of a read from an argument, once its burst has started */
-    HCL__CALL_LATENCY = 16    /* of a module whose body is not at hand */
+    HCL__RAM_LATENCY = 1,         /* of a read, and until a write can be read */
+    HCL__CHANNEL_LATENCY = 1,     /* of a push or a pop */
+    HCL__PORT_LATENCY = 1,        /* of a read from an argument, once its burst has started */
+    HCL__ROUND_TRIP_LATENCY = 64, /* until what was written to an argument can be read back */
+    HCL__CALL_LATENCY = 16        /* of a module whose body is not at hand */
 };
 
 /* Until what was written to an argument can be read back. */
 static int hcl__round_trip_latency(const hcl__platform *platform) {
     return platform->backend == HCL__VERILOG ? HCL__RAM_LATENCY : 64;
-}
-
-/* The width to which the vendor's tools widen an argument's port; 0 if there are none to. */
-static int hcl__bus_bits(const hcl__platform *platform) {
-    return platform->backend == HCL__VERILOG ? 0 : 512;
 }
 
 /* For float32 at 100 MHz. */

@@ -3,8 +3,8 @@
 #ifndef HCL__EMIT_C_ATTRIBUTES_H
 #define HCL__EMIT_C_ATTRIBUTES_H
 
+#include "../../analysis/distance.h"
 #include "../../hw/homes.h"
-#include "../../hw/recurrence.h"
 #include "printer.h"
 
 static hcl__site hcl__memory_site(hcl__ir alloc) {

@@ -100,7 +100,7 @@ static hcl__program hcl__order_port_reads(hcl__ctx *ctx, hcl__program program,
                                           const hcl__lowering *lowering) {
     if (lowering->target.backend != HCL__VERILOG)
         return program;
-    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target.platform, &program);
+    hcl__hardware hardware = hcl__hardware_of(ctx, lowering->target, &program);
     program = hcl__copy_program(ctx, program);
     HCL__EACH(i, program.functions) {
         hcl__function *function = &program.functions.at[i];
