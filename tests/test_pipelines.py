@@ -211,7 +211,7 @@ def test_an_interval_of_one_is_met(schedule):
         ("distance", 3, ["recurrence through 'G' takes 9 cycles at distance 3"]),
         ("histogram", 2, ["recurrence through 'bins'", "in registers"]),
         ("off_chip", 65, ["recurrence through 'prefix'", "hcl_buffer_at"]),
-        ("call", 6, ["recurrence through 'left'", "the call of 'halve'"]),
+        ("call", 5, ["recurrence through 'left'", "the float '*'"]),
         ("exit", 7, ["its exit test", "float '*'"]),
     ],
 )
