@@ -1,0 +1,95 @@
+/* hcl/auto/tune/search.h - the phases of the search, and the choice of its winner. */
+#ifndef HCL__AUTO_TUNE_SEARCH_H
+#define HCL__AUTO_TUNE_SEARCH_H
+
+#include "descent.h"
+#include "sensitivity.h"
+#include "start.h"
+
+static void hcl__begin_phase(hcl__study *study, const char *phase) {
+    study->phase = phase;
+    if (!study->out_of_time)
+        hcl__show_tune_progress(study, 0, true);
+}
+
+/* The held-out samples went beyond the ranges that were seen, or were only a little worse. */
+static void hcl__repair_scheme(hcl__study *study, const hcl__trial *failed) {
+    hcl__trials round = {0};
+    for (int bits = 1; bits <= 4; bits *= 2)
+        for (int where = 1; where <= 3; where++)
+            hcl__propose_trial(study, &round,
+                               hcl__widened_dials(study, failed->dials, where & 1 ? bits : 0,
+                                                  where & 2 ? bits : 0))
+                ->is_repair = true;
+    hcl__run_round(study, round);
+    if (failed->strain[HCL__HELD_OUT] < 2)
+        hcl__descend(study, 0.97 * failed->strain[HCL__SEARCHED] / failed->strain[HCL__HELD_OUT]);
+}
+
+static void hcl__search_formats(hcl__study *study) {
+    hcl__begin_phase(study, "a generous scheme");
+    hcl__find_fixed_knobs(study);
+    int generous = hcl__find_generous_width(study);
+    hcl__begin_phase(study, "one width for all");
+    hcl__search_single_widths(study, generous);
+    const hcl__trial *best = hcl__best_single_width(study, HCL__SEARCHED);
+    if (!best)
+        return;
+    hcl__begin_phase(study, "sensitivities");
+    hcl__balance_errors(study, best);
+    hcl__begin_phase(study, "descent");
+    hcl__descend(study, 1);
+    best = hcl__cheapest_within(study, 1);
+    if (best->strain[HCL__HELD_OUT] > 1) {
+        hcl__begin_phase(study, "a margin for the held-out samples");
+        hcl__repair_scheme(study, best);
+    }
+}
+
+/* The trials that no other beats in both cost and searched error, cheapest first. */
+static hcl__trials hcl__front_of_trials(const hcl__study *study) {
+    hcl__trials front = {0};
+    for (const hcl__trial *next = hcl__cheapest_within(study, DBL_MAX); next;
+         next = hcl__cheapest_within(study, nextafter(next->strain[HCL__SEARCHED], -1)))
+        HCL__APPEND(study->ctx, front, (hcl__trial *)next);
+    return front;
+}
+
+static double hcl__worst_strain(const hcl__trial *trial) {
+    return fmax(trial->strain[HCL__SEARCHED], trial->strain[HCL__HELD_OUT]);
+}
+
+typedef struct {
+    const hcl__trial *declared, *single; /* the last may be NULL */
+    const hcl__trial *chosen; /* the winner, or else the closest; NULL if none could be built */
+    hcl__trials front;
+    int rejected; /* cheaper ones that failed only on the held-out samples */
+    bool is_met;
+} hcl__tune_outcome;
+
+/* Picking among all trials would be searching on the held-out samples, so only the front, the
+ * repairs and the single width stand. One must also beat the design as declared. */
+static hcl__tune_outcome hcl__choose_winner(const hcl__study *study) {
+    hcl__tune_outcome outcome = {study->trials.at[0], hcl__best_single_width(study, HCL__HELD_OUT),
+                                 .front = hcl__front_of_trials(study)};
+    hcl__trials standing = {outcome.front.at, outcome.front.count, 0};
+    HCL__EACH(i, study->trials)
+        if (study->trials.at[i]->is_repair || study->trials.at[i] == outcome.single)
+            HCL__APPEND(study->ctx, standing, study->trials.at[i]);
+    HCL__EACH(i, standing) {
+        const hcl__trial *trial = standing.at[i], *best = outcome.chosen;
+        double strain = fmax(hcl__worst_strain(trial), 1);
+        if (trial->cost < outcome.declared->cost &&
+            (!best || strain < fmax(hcl__worst_strain(best), 1) ||
+             (strain == 1 && trial->cost < best->cost)))
+            outcome.chosen = trial;
+    }
+    outcome.is_met = outcome.chosen && hcl__worst_strain(outcome.chosen) <= 1;
+    HCL__EACH(i, outcome.front)
+        outcome.rejected += hcl__meets_limits(outcome.front.at[i]) &&
+                            outcome.front.at[i]->cost <
+                                (outcome.is_met ? outcome.chosen : outcome.declared)->cost;
+    return outcome;
+}
+
+#endif
