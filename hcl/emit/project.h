@@ -5,17 +5,8 @@
 #include "../hw/synthesizable.h"
 #include "cpu/project.h"
 #include "opencl/project.h"
-#include "vitis/project.h"
-#if __has_include("verilog/kernel.h") && __has_include("../hw/build.h")
 #include "verilog/project.h"
-#else
-static void hcl__add_verilog_project(hcl__project_writer *w, hcl__target target) {
-    hcl__fail_with(w->ctx, HCL_FAILED,
-                   "the back end '%s' is unsupported in this version" HCL__HELP
-                   "choose a platform of AMD's or Intel's, such as u280 or arria10, or cpu",
-                   hcl__backend_names[target.backend]);
-}
-#endif
+#include "vitis/project.h"
 
 /* The kernel comes first. */
 static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl__system *system,
