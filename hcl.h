@@ -61,6 +61,13 @@ hcl_type hcl_round_even(hcl_type type);
 /* The result of a module that returns nothing. */
 #define hcl_void ((hcl_type){.kind = HCL__VOID})
 
+typedef struct {
+    int bits, fraction_bits; /* `bits` is 0 for hcl_void, which an option that is not given holds */
+    bool is_signed, is_float, is_struct;
+} hcl_type_info;
+
+hcl_type_info hcl_describe(hcl_type type);
+
 /* ---- Handles -------------------------------------------------------------------------------- */
 
 /* `design` is the serial number of the owner, so that a stale handle is never followed. */
@@ -184,6 +191,10 @@ typedef double hcl_metric(const double *got, const double *exact, size_t count);
 #define hcl_rank(tensor) hcl__rank_of(HCL__HERE, tensor)
 #define hcl_dim(tensor, dim) hcl__dim_of(HCL__HERE, tensor, dim)
 #define hcl_type_of(tensor) hcl__type_of(HCL__HERE, tensor)
+/* The name that a tensor, stage or module has in the output. It lasts as long as the design. */
+#define hcl_name_of(s) hcl__own_name(HCL__HERE, (s).handle)
+/* Whether the handle is zero: an option that is not given, or a result after an error. */
+#define hcl_is_empty(s) (!(s).handle.design)
 
 #define hcl_integer(value) hcl__integer_expr(HCL__HERE, value)
 #define hcl_real(value) hcl__real_expr(HCL__HERE, value)
@@ -197,9 +208,11 @@ typedef double hcl_metric(const double *got, const double *exact, size_t count);
 #define hcl_axis(name, lo, hi) hcl__axis_expr(HCL__HERE, name, lo, hi)
 #define hcl_reduce(reduction, ...) hcl__reduce_expr(HCL__HERE, reduction, __VA_ARGS__)
 
-/* hcl_input(name, type, rank, dims) and hcl_zeros(...) are HCL_INPUT and HCL_TENSOR. */
+/* hcl_input(name, type, rank, dims), hcl_zeros and hcl_arg are HCL_INPUT, HCL_TENSOR and HCL_ARG.
+ */
 #define hcl_input(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_INPUT, name, __VA_ARGS__)
 #define hcl_zeros(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_STORAGE, name, __VA_ARGS__)
+#define hcl_arg(name, ...) hcl__new_tensor(HCL__HERE, HCL__AS_ARGUMENT, name, __VA_ARGS__)
 /* HCL_CONST_FROM. */
 #define hcl_table(name, type, rank, dims, array) \
     hcl__new_table(HCL__HERE, name, type, rank, dims, HCL__NUMBERS_IN(array))
@@ -211,6 +224,8 @@ typedef double hcl_metric(const double *got, const double *exact, size_t count);
  * hcl_begin_compute(name, type, rank, dims, index) returns the tensor, and fills `index` with the
  * counters of its loops, which are named i0, i1 and so on. */
 #define hcl_begin_compute(name, ...) hcl__begin_compute(HCL__HERE, NULL, name, __VA_ARGS__)
+/* The same, with the loops' names, an array of strings, before the tensor's. */
+#define hcl_begin_compute_over(...) hcl__begin_compute(HCL__HERE, __VA_ARGS__)
 #define hcl_begin_stage(name) hcl__begin_stage(HCL__HERE, name)
 /* Returns the counter. */
 #define hcl_begin_for(name, lo, hi, step) hcl__begin_for(HCL__HERE, name, lo, hi, step)
@@ -219,6 +234,15 @@ typedef double hcl_metric(const double *got, const double *exact, size_t count);
 /* Follows the hcl_end() of an hcl_begin_if. */
 #define hcl_begin_else() hcl__begin_else(HCL__HERE)
 #define hcl_end() hcl__end_block(HCL__HERE)
+
+/* An operator is a helper whose macro passes it HCL_HERE. In the block that it opens with that,
+ * every error and note is given at the caller's line. Names end with the block, as in HCL_SCOPE. */
+typedef hcl__site hcl_site;
+#define HCL_HERE HCL__HERE
+void hcl_begin_operator(hcl_site caller);
+/* hcl_refuse("cause" HCL_HELP "remedy", values...), with printf's conversions, fails the design. */
+#define hcl_refuse(...) hcl__refuse_design(HCL__HERE, __VA_ARGS__)
+#define HCL_HELP "\n  help: "
 
 #include "hcl/macros.h"
 

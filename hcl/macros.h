@@ -68,8 +68,10 @@
 
 #ifdef __GNUC__
 #define HCL__UNUSED __attribute__((unused))
+#define HCL__PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 #else
 #define HCL__UNUSED
+#define HCL__PRINTF(position)
 #endif
 
 #define HCL__DESIGN(body)            \
@@ -239,6 +241,8 @@ void hcl__mark_outputs(hcl__site site, int count, const hcl_tensor *tensors);
 int hcl__rank_of(hcl__site site, hcl_tensor tensor);
 int hcl__dim_of(hcl__site site, hcl_tensor tensor, int dim);
 hcl_type hcl__type_of(hcl__site site, hcl_tensor tensor);
+const char *hcl__own_name(hcl__site site, hcl__handle handle);
+HCL__PRINTF(2) void hcl__refuse_design(hcl__site site, const char *format, ...);
 void hcl__quantize(hcl__site site, hcl_tensor tensor, hcl_type type);
 void hcl__rename(hcl__site site, hcl__handle handle, const char *name);
 hcl_tensor hcl__find_tensor(hcl__site site, const char *path);
@@ -275,7 +279,7 @@ void hcl__add_return(hcl__site site, const char *text);
 void hcl__add_print(hcl__site site, const char *format, const char *text);
 void hcl__add_assert(hcl__site site, hcl_expr test, const char *message);
 
-/* With `axes`, the names of the counters, it makes those and the tensor known to expressions. */
+/* `axes` names the counters. Without `index`, they and the tensor become known to expressions. */
 hcl_tensor hcl__begin_compute(hcl__site site, const char *const *axes, const char *name,
                               hcl_type type, int rank, const int64_t *dims, hcl_expr *index);
 hcl_stage hcl__begin_stage(hcl__site site, const char *name);

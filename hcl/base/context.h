@@ -14,16 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __GNUC__
-#define HCL__PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
-#else
-#define HCL__PRINTF(position)
-#endif
-
 #define HCL__COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Joins the cause and the remedy of a diagnostic. */
-#define HCL__HELP "\n  help: "
+#define HCL__HELP HCL_HELP
 
 typedef struct hcl__chunk {
     struct hcl__chunk *previous;

@@ -43,19 +43,21 @@ hcl_tensor hcl__begin_compute(hcl__site site, const char *const *axes, const cha
     stage->computes = tensor;
     tensor->computed_by = stage;
     hcl__declaration_for(design, tensor)->being_computed = true;
-    if (axes)
-        hcl__give_name(design, name, false, hcl__tensor_phrase(design, tensor));
+    if (axes && !index)
+        hcl__give_name(design, hcl__format(ctx, "%s", name), false,
+                       hcl__tensor_phrase(design, tensor));
     hcl__user_block *block = hcl__push_owner(design, HCL__IN_COMPUTE, stage);
     for (int d = 0; d < rank; d++) {
-        hcl__sym counter =
-            hcl__new_index(ctx, axes ? axes[d] : hcl__format(ctx, "i%d", d), dims[d]);
+        const char *loop =
+            axes ? hcl__given_text(ctx, axes[d], "a loop's name") : hcl__format(ctx, "i%d", d);
+        hcl__sym counter = hcl__new_index(ctx, loop, dims[d]);
         hcl__phrase phrase = hcl__value_phrase(ctx, hcl__integer_value(hcl__var(ctx, counter)));
         hcl__admit(design, counter);
         HCL__APPEND(ctx, block->symbols, counter);
-        if (axes)
-            hcl__give_name(design, axes[d], false, phrase);
         if (index)
             index[d] = hcl__expr_of(design, phrase);
+        else if (axes)
+            hcl__give_name(design, loop, false, phrase);
     }
     return (hcl_tensor){hcl__handle_to(design, tensor)};
 }
@@ -192,6 +194,12 @@ void hcl__begin_scope(hcl__site site) {
     hcl__push_block(design, HCL__IN_SCOPE);
 }
 
+void hcl_begin_operator(hcl_site caller) {
+    HCL__ENTER_BUILDER(caller, );
+    hcl__push_block(design, HCL__IN_SCOPE)->sets_caller = !design->caller.file;
+    design->caller = ctx->site;
+}
+
 /* Several blocks may have one name, as when a helper is called twice; they are chosen together. */
 static void hcl__list_choice(hcl__ctx *ctx, hcl__strings *names, const char *name) {
     HCL__EACH(i, *names)
@@ -214,7 +222,7 @@ bool hcl__begin_schedule(hcl__site site, const char *name) {
     HCL__ENTER_BUILDER(site, false);
     hcl__require_algorithm(design);
     if (!strcmp(name, "none") || !strcmp(name, "auto"))
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "a schedule cannot be named '%s': --schedule %s has a meaning already" HCL__HELP
                   "choose another name",
                   name, name);
@@ -242,6 +250,8 @@ static void hcl__close_block(hcl_design *design) {
     hcl__end_names(design, NULL);
     design->builder->block = block->outer;
     block->closed = true;
+    if (block->sets_caller)
+        design->caller = (hcl__site){0};
     hcl__ir body = hcl__body_of(ctx, block), head = block->head, whole = NULL;
     switch (block->kind) {
     case HCL__IN_MODULE: hcl__finish_module(design, block, body); break;

@@ -105,6 +105,7 @@ static void hcl__start_run(hcl_design *design, bool rehearsal) {
     design->builder = builder;
     design->algorithm = (hcl__program){0};
     design->schedule = NULL;
+    design->caller = (hcl__site){0};
     design->params.count = design->schedule_names.count = design->scheme_names.count = 0;
     ctx->notices = NULL;
 }

@@ -43,6 +43,7 @@ struct hcl__user_block {
     hcl__site site;
     int depth;
     bool closed;
+    bool sets_caller; /* it is the outermost operator */
     hcl__user_block *outer;
     hcl__user_block *holder; /* takes the statements: itself, unless it holds names only */
     hcl__sym owner;          /* the nearest stage or module, or NULL */

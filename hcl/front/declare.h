@@ -43,6 +43,14 @@ hcl_type hcl_round_even(hcl_type type) {
     return type;
 }
 
+hcl_type_info hcl_describe(hcl_type type) {
+    return (hcl_type_info){.bits = type.bits,
+                           .fraction_bits = type.fraction,
+                           .is_signed = type.kind == HCL__INT || type.kind == HCL__FLOAT,
+                           .is_float = type.kind == HCL__FLOAT,
+                           .is_struct = type.record != NULL};
+}
+
 hcl_type hcl__new_struct(hcl__site site, const char *name, int count, const hcl__member *members) {
     HCL__ENTER_BUILDER(site, hcl_void);
     hcl__field *fields = HCL__NEW(ctx, hcl__field, count);
@@ -74,7 +82,7 @@ int hcl__new_param(hcl__site site, const char *name, int value) {
     if (place == design->params.count)
         HCL__APPEND(ctx, design->params, param);
     if (design->params.at[place].default_value != value)
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "the parameter '%s' has two defaults, %d and %d" HCL__HELP
                   "declare it once, or give one of the two another name",
                   name, design->params.at[place].default_value, value);
@@ -229,6 +237,11 @@ int hcl__rank_of(hcl__site site, hcl_tensor tensor) {
 int hcl__dim_of(hcl__site site, hcl_tensor tensor, int dim) {
     HCL__ENTER_BUILDER(site, 1);
     return hcl__extent_of(ctx, hcl__shaped_tensor(design, tensor), dim);
+}
+
+const char *hcl__own_name(hcl__site site, hcl__handle handle) {
+    HCL__ENTER_BUILDER(site, "?");
+    return hcl__symbol_of(design, handle)->name;
 }
 
 hcl_type hcl__type_of(hcl__site site, hcl_tensor tensor) {

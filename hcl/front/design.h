@@ -30,6 +30,9 @@ struct hcl_design {
     hcl__strings schedule_names, scheme_names;
     const char *chosen_schedule; /* NULL if no HCL_SCHEDULE block ran */
 
+    hcl__site caller;     /* of the outermost open operator, which answers for all inside it */
+    hcl__site written_at; /* where the running builder really stands */
+
     /* Each layer's own state, made on first use. */
     struct hcl__builder *builder;
     struct hcl__schedule *schedule;
@@ -39,13 +42,18 @@ struct hcl_design {
 /* The design whose body this thread is running, or NULL. */
 static _Thread_local hcl_design *hcl__current;
 
+static hcl__site hcl__site_to_blame(hcl_design *design, hcl__site at) {
+    design->written_at = at;
+    return design->caller.file ? design->caller : at;
+}
+
 /* Opens a builder or a schedule primitive: declares `design` and `ctx`, or returns `failed`. */
-#define HCL__ENTER_BUILDER(at, failed) \
-    hcl_design *design = hcl__current; \
-    if (!design)                       \
-        return failed;                 \
-    hcl__ctx *ctx = &design->ctx;      \
-    ctx->site = (at);                  \
+#define HCL__ENTER_BUILDER(at, failed)          \
+    hcl_design *design = hcl__current;          \
+    if (!design)                                \
+        return failed;                          \
+    hcl__ctx *ctx = &design->ctx;               \
+    ctx->site = hcl__site_to_blame(design, at); \
     HCL__ENTER(ctx, failed)
 
 static hcl__handle hcl__handle_to(const hcl_design *design, hcl__sym symbol) {

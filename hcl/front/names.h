@@ -27,13 +27,13 @@ typedef struct hcl__binding {
 /* That of the C function which is calling. */
 static hcl__namespace *hcl__caller_names(hcl_design *design) {
     hcl__ctx *ctx = &design->ctx;
-    hcl__namespace *first = hcl__get(&design->builder->functions, ctx->site.function);
+    hcl__namespace *first = hcl__get(&design->builder->functions, design->written_at.function);
     for (hcl__namespace *space = first; space; space = space->namesake)
-        if (!strcmp(space->file, ctx->site.file))
+        if (!strcmp(space->file, design->written_at.file))
             return space;
     hcl__namespace *space = HCL__NEW(ctx, hcl__namespace, 1);
-    *space = (hcl__namespace){ctx->site.file, first, {.by_text = true}, {.by_text = true}};
-    hcl__put(ctx, &design->builder->functions, ctx->site.function, space);
+    *space = (hcl__namespace){design->written_at.file, first, {.by_text = true}, {.by_text = true}};
+    hcl__put(ctx, &design->builder->functions, design->written_at.function, space);
     return space;
 }
 

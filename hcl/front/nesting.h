@@ -84,7 +84,7 @@ void hcl__end_block(hcl__site site) {
     HCL__ENTER_BUILDER(site, );
     const hcl__running_macro *macro = hcl__innermost_macro(design->builder);
     if (design->builder->block == (macro ? macro->block : design->builder->top))
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "this hcl_end() has no block to end" HCL__HELP
                   "it ends what an hcl_begin_... opened; a macro's block ends at its brace");
     hcl__close_block(design);

@@ -92,7 +92,8 @@ hcl_tensor hcl__find_tensor(hcl__site site, const char *path) {
     HCL__ENTER_BUILDER(site, (hcl_tensor){0});
     hcl__sym found = hcl__follow_path(design, path);
     if (found->kind == HCL__STAGE_SYMBOL || found->kind == HCL__FUNCTION_SYMBOL)
-        hcl__fail(ctx, site, "'%s' is not a tensor" HCL__HELP "find it with hcl_find_stage", path);
+        hcl__fail(ctx, ctx->site, "'%s' is not a tensor" HCL__HELP "find it with hcl_find_stage",
+                  path);
     return (hcl_tensor){hcl__handle_to(design, found)};
 }
 
@@ -101,7 +102,8 @@ hcl_stage hcl__find_stage(hcl__site site, const char *path) {
     hcl__sym found = hcl__follow_path(design, path);
     found = found->computed_by ? found->computed_by : found;
     if (found->kind != HCL__STAGE_SYMBOL && found->kind != HCL__FUNCTION_SYMBOL)
-        hcl__fail(ctx, site, "'%s' is not a stage" HCL__HELP "find it with hcl_find_tensor", path);
+        hcl__fail(ctx, ctx->site, "'%s' is not a stage" HCL__HELP "find it with hcl_find_tensor",
+                  path);
     return (hcl_stage){hcl__handle_to(design, found)};
 }
 

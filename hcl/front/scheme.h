@@ -38,7 +38,7 @@ void hcl__quantize(hcl__site site, hcl_tensor tensor, hcl_type type) {
     HCL__ENTER_BUILDER(site, );
     hcl__sym symbol = hcl__symbol_of(design, tensor.handle);
     if (!hcl__enclosing(design->builder, HCL__IN_SCHEME))
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "hcl_quantize stands outside any HCL_SCHEME" HCL__HELP
                   "put it in HCL_SCHEME(name) {...}, and choose that with --scheme name");
     hcl__check_given_type(design, type);
@@ -48,7 +48,7 @@ void hcl__quantize(hcl__site site, hcl_tensor tensor, hcl_type type) {
         HCL__RECORD(ctx, &scheme->by_declaration, declaration->key, hcl__override);
     if (!override->name)
         HCL__APPEND(ctx, scheme->overrides, override);
-    *override = (hcl__override){type, site, symbol->name, false};
+    *override = (hcl__override){type, ctx->site, symbol->name, false};
 }
 
 void hcl__add_metric(hcl__site site, const char *name, hcl_metric *function) {

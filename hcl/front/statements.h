@@ -105,12 +105,12 @@ void hcl__add_yield(hcl__site site, hcl_expr value) {
     HCL__ENTER_BUILDER(site, );
     const hcl__user_block *compute = hcl__enclosing(design->builder, HCL__IN_COMPUTE);
     if (!compute)
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "HCL_YIELD stands outside any HCL_COMPUTE" HCL__HELP
                   "a stage assigns with HCL_DO, and a module gives its result with HCL_RETURN");
     hcl__sym tensor = compute->owner->computes;
     if (hcl__nearest_barrier(design) != compute)
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "an HCL_YIELD in a loop may not give an element of '%s' exactly once" HCL__HELP
                   "keep the result in an HCL_VAR, and yield that after the loop",
                   tensor->name);
@@ -125,7 +125,7 @@ void hcl__add_yield(hcl__site site, hcl_expr value) {
 void hcl__add_break(hcl__site site) {
     HCL__ENTER_BUILDER(site, );
     if (!hcl__is_user_loop(hcl__nearest_barrier(design)))
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "HCL_BREAK has no loop to leave" HCL__HELP
                   "put it in an HCL_FOR or HCL_WHILE; it cannot leave a compute or a module");
     hcl__add_statement(design, hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL));

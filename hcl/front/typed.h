@@ -63,16 +63,26 @@ hcl_expr hcl__reduce_expr(hcl__site site, const char *reduction, int count, cons
     HCL__ENTER_BUILDER(site, (hcl_expr){0});
     hcl__reduction kind = HCL__SUM;
     if (!hcl__reduction_named(hcl__given_text(ctx, reduction, "the reduction"), &kind))
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "there is no reduction '%s'" HCL__HELP
                   "give sum, prod, reduce_min, reduce_max, argmin or argmax",
                   reduction);
     if (count < 1 || count > HCL__MAX_NESTING)
-        hcl__fail(ctx, site, "a reduction cannot have %d axes" HCL__HELP "give from 1 to %d", count,
-                  HCL__MAX_NESTING);
+        hcl__fail(ctx, ctx->site, "a reduction cannot have %d axes" HCL__HELP "give from 1 to %d",
+                  count, HCL__MAX_NESTING);
     const hcl__phrase *phrases = hcl__phrases_of(design, count, axes);
     return hcl__expr_of(
         design, hcl__reduction_phrase(ctx, kind, count, phrases, hcl__phrase_of(design, term)));
+}
+
+void hcl__refuse_design(hcl__site site, const char *format, ...) {
+    char text[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    HCL__ENTER_BUILDER(site, );
+    hcl__fail(ctx, ctx->site, "%s", text);
 }
 
 #endif

@@ -181,7 +181,7 @@ void hcl__double_buffer(hcl__site site, hcl__double_buffer_options options) {
     hcl__request *request = hcl__tensor_request(design, HCL__ASK_DOUBLE_BUFFER, options.tensor);
     request->amount = options.split;
     if (options.split < 0 || options.split > 1024 || (options.split > 1 && options.split % 2))
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "the .split of a double buffer cannot be %" PRId64 HCL__HELP
                   "give 0, 1 or an even number up to 1024, since the banks take turns",
                   options.split);
@@ -191,7 +191,7 @@ void hcl__partition(hcl__site site, hcl_tensor tensor, hcl__partition_options op
     HCL__ENTER_BUILDER(site, );
     hcl__request *request = hcl__tensor_request(design, HCL__ASK_PARTITION, tensor);
     if (options.cyclic && options.block)
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "a partition cannot be both .cyclic and .block" HCL__HELP "give one of them");
     request->amount = hcl__checked_amount(ctx, "the number of banks",
                                           options.cyclic ? options.cyclic : options.block, 0);
@@ -205,7 +205,7 @@ void hcl__reshape(hcl__site site, hcl_tensor tensor, const int64_t *dims, int ra
     HCL__ENTER_BUILDER(site, );
     hcl__request *request = hcl__tensor_request(design, HCL__ASK_RESHAPE, tensor);
     if (rank > HCL_MAX_RANK)
-        hcl__fail(ctx, site, "'%s' cannot have %d dimensions" HCL__HELP "give at most %d",
+        hcl__fail(ctx, ctx->site, "'%s' cannot have %d dimensions" HCL__HELP "give at most %d",
                   request->tensor->name, rank, HCL_MAX_RANK);
     request->as.shape.rank = rank;
     for (int d = 0; d < rank; d++)
@@ -216,7 +216,7 @@ void hcl__storage(hcl__site site, hcl_tensor tensor, hcl_storage_kind kind) {
     HCL__ENTER_BUILDER(site, );
     hcl__tensor_request(design, HCL__ASK_STORAGE, tensor)->as.storage = kind;
     if (kind < HCL_BRAM || kind > HCL_REGISTERS)
-        hcl__fail(ctx, site,
+        hcl__fail(ctx, ctx->site,
                   "%d is not a kind of storage" HCL__HELP
                   "give HCL_BRAM, HCL_URAM, HCL_LUTRAM or HCL_REGISTERS",
                   (int)kind);
@@ -240,7 +240,7 @@ void hcl__to(hcl__site site, hcl_tensor tensor, hcl__to_options options) {
     HCL__ENTER_BUILDER(site, );
     hcl__request *request = hcl__tensor_request(design, HCL__ASK_TO, tensor);
     if (options.side != HCL_DEVICE && options.side != HCL_HOST)
-        hcl__fail(ctx, site, "%d is not a side" HCL__HELP "give HCL_DEVICE or HCL_HOST",
+        hcl__fail(ctx, ctx->site, "%d is not a side" HCL__HELP "give HCL_DEVICE or HCL_HOST",
                   (int)options.side);
     request->as.to.side = options.side;
     request->as.to.crossing = hcl__crossing_of(ctx, options);
