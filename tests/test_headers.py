@@ -8,7 +8,7 @@ import support
 from support import ROOT
 
 LAYERS = ["base", "ir", "target", "analysis", "eval", "front", "schedule", "hw", "pass", "emit"]
-LAYERS += ["run", "cli"]
+LAYERS += ["run", "cli", "lib"]
 HEADERS = sorted(p for p in (ROOT / "hcl").glob("*/**/*.h") if "templates" not in p.parts)
 COMPILERS = ["gcc", "clang"]
 STRICT = [*support.WARNINGS, f"-I{ROOT}"]
@@ -34,7 +34,7 @@ def test_a_header_includes_only_its_own_and_earlier_layers():
 
 
 def test_every_header_is_part_of_the_library():
-    reached, waiting = set(), [ROOT / "hcl.h"]
+    reached, waiting = set(), [ROOT / "hcl.h", ROOT / "hcl" / "lib.h"]
     while waiting:
         header = waiting.pop()
         if header not in reached:
