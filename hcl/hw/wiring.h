@@ -4,7 +4,9 @@
 #ifndef HCL__HW_WIRING_H
 #define HCL__HW_WIRING_H
 
+#include "../target/delays.h"
 #include "accesses.h"
+#include "arithmetic.h"
 
 /* What the blocks of one function share. */
 typedef struct {
@@ -20,7 +22,9 @@ typedef struct {
     hcl__map values;       /* a counter of this block, or a stand-in -> its gate */
     hcl__map stand_ins;    /* gate -> the VAR that stands for it in subscripts */
     hcl__accesses traffic; /* the loads, stores, pushes and pops as they were written */
+    hcl__sym stored;       /* by the statement at hand, or NULL */
     bool is_addressing;
+    bool is_cheap; /* the expression at hand is what hcl__cheapen_arithmetic gave */
 } hcl__wirer;
 
 /* A point of the code. */
@@ -261,6 +265,36 @@ static hcl__gate *hcl__wire_choice(hcl__wirer *w, hcl__ir node, hcl__reach at) {
     return hcl__select_gate(g, node->type, test, if_so, hcl__wire(w, hcl__last(node), next));
 }
 
+typedef struct {
+    hcl__wirer *wirer;
+    hcl__reach at;
+} hcl__operand_place;
+
+static hcl__ir hcl__wire_operand(hcl__ctx *ctx, hcl__ir operand, void *env) {
+    const hcl__operand_place *place = env;
+    hcl__gate *gate = hcl__wire(place->wirer, operand, place->at);
+    if (hcl__is_integer_constant(gate))
+        return gate->node;
+    hcl__sym value = hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "operand", operand);
+    hcl__put(ctx, &place->wirer->values, value, gate);
+    return hcl__var(ctx, value);
+}
+
+/* The operands are wired in the order written, and the facts stay as the IR states them. NULL if
+ * the node has no cheaper form, or a vendor's tool is to find one. */
+static hcl__gate *hcl__wire_cheaply(hcl__wirer *w, hcl__ir node, hcl__reach at) {
+    const hcl__hardware *hardware = w->premises->hardware;
+    if (w->is_cheap || !hardware->is_exact)
+        return NULL;
+    hcl__cheapener c = {w->premises->ctx, hcl__delays_of(hardware->platform).multiplier != 0,
+                        w->stored, hcl__wire_operand, &(hcl__operand_place){w, at}};
+    hcl__ir cheap = hcl__cheapen_arithmetic(&c, node);
+    w->is_cheap = true;
+    hcl__gate *gate = cheap ? hcl__wire(w, cheap, at) : NULL;
+    w->is_cheap = false;
+    return gate;
+}
+
 static hcl__gate *hcl__wire_value(hcl__wirer *w, hcl__ir node, hcl__reach at) {
     hcl__graph *g = &w->path.graph;
     switch (node->op) {
@@ -284,6 +318,9 @@ static hcl__gate *hcl__wire_value(hcl__wirer *w, hcl__ir node, hcl__reach at) {
     default:
         if (node->op == HCL__CALL || node->op >= HCL__REDUCE)
             hcl__internal_error(g->ctx, "this operation has no gate");
+        hcl__gate *cheap = hcl__wire_cheaply(w, node, at);
+        if (cheap)
+            return cheap;
         hcl__gate *a = hcl__wire(w, node->kids[0], at);
         hcl__gate *b = node->count > 1 ? hcl__wire(w, node->kids[1], at) : NULL;
         /* A vendor's tool makes addresses its own way, so they are given no latency. */
@@ -310,6 +347,7 @@ static void hcl__wire_statement(hcl__wirer *w, hcl__ir node, hcl__reach at) {
     if (hcl__gate_is(at.guard, 0) || node->op == HCL__PRINT || node->op == HCL__ASSERT)
         return;
     w->premises->ctx->site = node->site;
+    w->stored = node->op == HCL__STORE ? node->symbol : NULL;
     if (node->op == HCL__LET) {
         hcl__wire_let(w, node, at);
     } else if (node->op == HCL__ALLOC) {

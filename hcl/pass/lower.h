@@ -88,9 +88,9 @@ static const struct {
     {"tasks", hcl__make_tasks},
     {"reads", hcl__order_port_reads},
     {"sequences", hcl__mark_sequential_ports},
-    {"timing", hcl__check_built_intervals},
     {"tokens", hcl__pass_tokens},
     {"calls", hcl__specialise_calls},
+    {"timing", hcl__check_built_intervals},
 };
 
 /* The index of the named pass. */
