@@ -88,7 +88,7 @@ static hcl__code hcl__print_counters(hcl__pipe *p, hcl__code go) {
                            hcl__bit_and(m->ctx, hcl__stage_moves(p, p->d.stride - 1), all_last));
         all_last = hcl__bit_and(m->ctx, all_last, last);
     }
-    return counters.count ? hcl__bit_or(m->ctx, all_last, p->exits) : p->exits;
+    return counters.count ? hcl__bit_or(m->ctx, all_last, hcl__meets_exit(p)) : hcl__meets_exit(p);
 }
 
 /* Splits `go` by whether the loop makes a trip: returns the part that does. */
@@ -135,7 +135,6 @@ static hcl__code hcl__print_rtl_block(hcl__rtl *m, const hcl__hw_block *block, c
     p.d = (hcl__datapath){m, block, block->loop ? block->ii : p.count,
                           .values = HCL__NEW(ctx, hcl__tapped, block->gates.count)};
     p.stages = HCL__NEW(ctx, hcl__rtl_stage, p.count + 1);
-    p.exits = hcl__atom("1'b0");
     hcl__measure_taps(&p);
 
     hcl__code done = hcl__control_bit(m, "reg", name, "_done", NULL);

@@ -20,9 +20,10 @@ static void hcl__wire_holder(hcl__rtl *m, const hcl__holder *holder, hcl__signal
         wiring->nets[i] = hcl__new_net(m, signals.at[i].name, 0, signals.at[i].bits);
 }
 
+/* In brackets, since it may start with a user's word, which a tool might take for a pragma. */
 static const char *hcl__holder_remark(hcl__ctx *ctx, const hcl__holder *holder) {
     const char *remark = holder->symbol ? hcl__format_remark(ctx, holder->symbol) : "";
-    return *remark ? hcl__format(ctx, " // holds %s", remark + strlen(" // ")) : "";
+    return *remark ? hcl__format(ctx, " // (%s)", remark + strlen(" // ")) : "";
 }
 
 static const char *hcl__table_word(hcl__ctx *ctx, const hcl__holder *table, int64_t at) {

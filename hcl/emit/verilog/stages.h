@@ -22,7 +22,6 @@ typedef struct {
     int count;
     hcl__rtl_stage *stages;
     hcl__net *valid, *moves; /* a bit for each stage */
-    hcl__code exits;         /* the iteration that leaves stage ii - 1 is the last */
 } hcl__pipe;
 
 enum { HCL__LONGEST_INLINE = 48, HCL__SHORTEST_DELAY_LINE = 4 };
@@ -206,10 +205,6 @@ static void hcl__print_access(hcl__pipe *p, const hcl__gate *gate) {
 static void hcl__print_gate(hcl__pipe *p, const hcl__gate *gate) {
     hcl__rtl *m = p->d.m;
     hcl__tap *tap = p->d.values[gate->index].taps.at;
-    if (gate->kind == HCL__EXIT_GATE) {
-        p->exits = hcl__bit_or(m->ctx, p->exits, hcl__guard_bit(p, gate, p->d.stride - 1));
-        return;
-    }
     if (gate->kind == HCL__WRITE_GATE || hcl__uses_memory_port(gate) ||
         (gate->holder && hcl__holds_a_queue(gate->holder)))
         hcl__print_access(p, gate);
@@ -228,10 +223,21 @@ static void hcl__print_gate(hcl__pipe *p, const hcl__gate *gate) {
                                    gate->kind == HCL__POP_GATE ? HCL__RDATA : HCL__VALUE, 0);
 }
 
+/* Whether the iteration that leaves stage ii - 1 has met an exit. */
+static hcl__code hcl__meets_exit(hcl__pipe *p) {
+    hcl__code exits = hcl__atom("1'b0");
+    HCL__EACH(i, p->d.block->gates)
+        if (p->d.block->gates.at[i]->kind == HCL__EXIT_GATE)
+            exits = hcl__bit_or(p->d.m->ctx, exits,
+                                hcl__guard_bit(p, p->d.block->gates.at[i], p->d.stride - 1));
+    return exits;
+}
+
 /* Finds the bits that each tap must have. A gate's users come after it. */
 static void hcl__measure_taps(hcl__pipe *p) {
     hcl__gates gates = p->d.block->gates;
     p->d.is_measuring = true;
+    hcl__meets_exit(p);
     for (int i = gates.count - 1; i >= 0; i--) {
         const hcl__tapped *value = &p->d.values[i];
         for (int k = value->taps.count - 1; k > 0; k--) {
@@ -241,7 +247,6 @@ static void hcl__measure_taps(hcl__pipe *p) {
         hcl__print_gate(p, gates.at[i]);
     }
     p->d.is_measuring = false;
-    p->exits = hcl__atom("1'b0");
     HCL__EACH(i, gates) {
         HCL__APPEND(p->d.m->ctx, p->stages[gates.at[i]->start].gates, gates.at[i]);
         for (int k = 1; k < p->d.values[i].taps.count; k++)
