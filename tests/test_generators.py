@@ -29,6 +29,7 @@ BACK_ENDS = {
     "vitis-hls": "sw_emu",
     "intel-opencl": "sw_emu --platform arria10",
     "xilinx-opencl": "sw_emu --backend xilinx-opencl",
+    "verilog": "hw_emu --platform ecp5-85k --stalls",
 }
 
 
@@ -47,8 +48,6 @@ def every_way(name, inputs, outputs, options, schedules=("none", "fpga")):
 @pytest.mark.parametrize("back_end", BACK_ENDS)
 @pytest.mark.parametrize("name", SMALL)
 def test_every_back_end_agrees(name, back_end):
-    if back_end == "verilog":
-        support.need_tool("verilator")
     generator(name).check(*BACK_ENDS[back_end].split(), *SMALL[name].split())
 
 
