@@ -98,7 +98,7 @@ def test_bad_usage(gen, line, words):
     gen.refuses(*line.split(), words=words, status=2)
 
 
-@pytest.mark.parametrize("line", ["report --json", "tune", "--schedule auto"])
+@pytest.mark.parametrize("line", ["report --json", "--schedule auto"])
 def test_what_this_version_lacks_is_said(gen, line):
     gen.refuses(*line.split(), words="unsupported in this version")
 

@@ -6,41 +6,10 @@
 #include "../run/data.h"
 #include "help.h"
 
-/* A file for an argument. */
-typedef struct {
-    int argument;
-    const char *path;
-} hcl__data_flag;
-
 typedef struct {
     HCL__LIST(hcl__data_flag) inputs, outputs;
     void **arrays;
 } hcl__job;
-
-/* A name may itself hold '=', so the longest that fits is taken. */
-static hcl__data_flag hcl__read_data_flag(hcl_design *design, const char *text, bool is_input) {
-    hcl__ctx *ctx = &design->ctx;
-    hcl__strings names = {0};
-    hcl__data_flag flag = {0};
-    HCL__EACH(i, design->algorithm.arguments) {
-        hcl__sym tensor = design->algorithm.arguments.at[i];
-        size_t length = strlen(tensor->name);
-        if (is_input ? !tensor->is_input : !tensor->is_output)
-            continue;
-        HCL__APPEND(ctx, names, tensor->name);
-        if (!strncmp(text, tensor->name, length) && text[length] == '=' &&
-            (!flag.path || flag.path <= text + length))
-            flag = (hcl__data_flag){i, text + length + 1};
-    }
-    if (!strchr(text, '=') || (flag.path && !*flag.path))
-        hcl__fail_with(ctx, HCL_BAD_USAGE,
-                       "'%s' does not name a tensor and a file" HCL__HELP "write %s %s=FILE", text,
-                       is_input ? "--in" : "--out", names.count ? names.at[0] : "TENSOR");
-    if (!flag.path)
-        hcl__chosen(ctx, is_input ? "input" : "output",
-                    hcl__format(ctx, "%.*s", (int)strcspn(text, "="), text), names);
-    return flag;
-}
 
 static void hcl__plan_inputs(hcl_design *design, hcl__strings flags, hcl__job *job) {
     HCL__EACH(i, flags) {
@@ -181,14 +150,18 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
                                  .platform = values[HCL__FLAG_PLATFORM],
                                  .backend = values[HCL__FLAG_BACKEND],
                                  .flatten = values[HCL__FLAG_FLATTEN]};
-    hcl_design *design = hcl_build(name, body, &options);
+    hcl_design *design =
+        cli->command != HCL__CLI_TUNE ? hcl_build(name, body, &options)
+        : values[HCL__FLAG_TRIAL]
+            ? hcl__single_trial(name, body, &options, &cli->tune, values[HCL__FLAG_TRIAL])
+            : hcl_tune(name, body, &options, &cli->tune);
     if (values[HCL__FLAG_USAGE])
         hcl__describe_design(design);
     else if (cli->command == HCL__CLI_EMIT)
         hcl__emit_and_tell(design, cli);
     else if (cli->command == HCL__CLI_IR)
         hcl_print_ir(design, values[HCL__FLAG_AFTER], stdout);
-    else
+    else if (cli->command != HCL__CLI_TUNE)
         hcl__run_or_check(design, cli);
     hcl_status status = hcl_status_of(design);
     fflush(stdout);

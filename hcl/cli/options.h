@@ -2,13 +2,20 @@
 #ifndef HCL__CLI_OPTIONS_H
 #define HCL__CLI_OPTIONS_H
 
+#include "../auto/tune/tune.h"
 #include "../run/build.h"
 #include "../run/modes.h"
 
-typedef enum { HCL__CLI_EMIT, HCL__CLI_RUN, HCL__CLI_CHECK, HCL__CLI_IR } hcl__cli_command;
+typedef enum {
+    HCL__CLI_EMIT,
+    HCL__CLI_RUN,
+    HCL__CLI_CHECK,
+    HCL__CLI_IR,
+    HCL__CLI_TUNE
+} hcl__cli_command;
 
 /* Those past the enum's are reserved. */
-static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "report", "tune"};
+static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "tune", "report"};
 
 /* clang-format off */
 /* name, spelling, its value if it takes one, the commands that it serves (NULL: all), meaning */
@@ -18,11 +25,11 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(PLATFORM, "--platform", "NAME",        NULL,        "the board; by default u280") \
     X(BACKEND,  "--backend",  "NAME",        NULL,        "by default the platform's") \
     X(FLATTEN,  "--flatten",  NULL,          NULL,        "one-dimensional arrays in the kernel") \
-    X(FOLDER,   "-o",         "DIR",         "emit",      "the folder; by default NAME.prj") \
-    X(FORCE,    "--force",    NULL,          "emit",      "overwrite files that you made or edited") \
+    X(FOLDER,   "-o",         "DIR",         "emit tune", "the folder; by default NAME.prj or NAME.tune") \
+    X(FORCE,    "--force",    NULL,          "emit tune", "overwrite files that you made or edited") \
     X(MODE,     "--mode",     "MODE",        "run check", "reference, sim (default), cpu, sw_emu, hw_emu or hw") \
-    X(INPUT,    "--in",       "TENSOR=FILE", "run check", ".npy, .pgm, .ppm or .csv; by default random") \
-    X(SEED,     "--seed",     "N",           "run check", "of random inputs and of sim's interleaving") \
+    X(INPUT,    "--in",       "TENSOR=FILE", "run check tune", ".npy, .pgm, .ppm or .csv; by default random") \
+    X(SEED,     "--seed",     "N",           "run check tune", "of random inputs and of sim's interleaving") \
     X(OUTPUT,   "--out",      "TENSOR=FILE", "run",       "by default a summary is printed") \
     X(REPEAT,   "--repeat",   "N",           "run",       "run N times and print median_ms") \
     X(TIMEOUT,  "--timeout",  "SECONDS",     "run check", "for a run in cpu, sw_emu, hw_emu or hw") \
@@ -30,6 +37,12 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(STALLS,   "--stalls",   NULL,          "run check", "in Verilog's hw_emu, stall every stream at random") \
     X(WAVEFORM, "--waveform", "FILE",        "run check", "in Verilog's hw_emu, write a VCD file") \
     X(AFTER,    "--after",    "PASS",        "ir",        "by default the last") \
+    X(LIMIT,    "--limit",    "METRIC=VALUE", "tune",     "max, rms, psnr, agreement or an HCL_METRIC") \
+    X(KEEP,     "--keep",     "PATH",        "tune",      "a declaration whose type stays") \
+    X(BUDGET,   "--budget",   "SECONDS",     "tune",      "ends the search; the next run resumes it") \
+    X(JOBS,     "--jobs",     "N",           "tune",      "trials at a time; by default 1") \
+    X(LAUNCHER, "--launcher", "COMMAND",     "tune",      "runs the trials, such as srun or parallel") \
+    X(TRIAL,    "--trial",    "CODE",        "tune",      "one trial, as a launcher is given it") \
     X(USAGE,    "--help",     NULL,          NULL,        "this text") \
     X(VERSION,  "--version",  NULL,          NULL,        "hcl's version")
 /* clang-format on */
@@ -49,8 +62,9 @@ typedef struct {
     const char *command_name; /* NULL if none was given */
     hcl__cli_command command;
     const char *values[HCL__FLAG_COUNT]; /* the last of each; "" for a flag that takes none */
-    hcl__strings params, inputs, outputs;
+    hcl__strings params, inputs, outputs, limits, kept;
     hcl_run_options run;
+    hcl_tune_options tune;
 } hcl__cli;
 
 /* Returns how many words it took. `next` may be NULL. */
@@ -71,6 +85,10 @@ static int hcl__read_flag(hcl__cli *cli, const char *word, const char *next) {
         HCL__APPEND(ctx, cli->inputs, value);
     if (flag == HCL__FLAG_OUTPUT)
         HCL__APPEND(ctx, cli->outputs, value);
+    if (flag == HCL__FLAG_LIMIT)
+        HCL__APPEND(ctx, cli->limits, value);
+    if (flag == HCL__FLAG_KEEP)
+        HCL__APPEND(ctx, cli->kept, value);
     return takes && !equals ? 2 : 1;
 }
 
@@ -113,12 +131,31 @@ static long long hcl__flag_number(hcl__cli *cli, hcl__cli_flag flag, long long l
 
 /* Their options are not known here, so this comes before any is read. */
 static void hcl__refuse_reserved_command(hcl__cli *cli) {
-    for (int i = HCL__CLI_IR + 1; cli->command_name && i < HCL__COUNT_OF(hcl__command_names); i++)
+    for (int i = HCL__CLI_TUNE + 1; cli->command_name && i < HCL__COUNT_OF(hcl__command_names); i++)
         if (!strcmp(cli->command_name, hcl__command_names[i]))
             hcl__fail_with(&cli->ctx, HCL_FAILED,
                            "the command '%s' is unsupported in this version" HCL__HELP
                            "use emit, run, check or ir",
                            cli->command_name);
+}
+
+static const char *const *hcl__ended_by_null(hcl__ctx *ctx, hcl__strings list) {
+    HCL__APPEND(ctx, list, NULL);
+    return list.at;
+}
+
+static hcl_tune_options hcl__read_tune_flags(hcl__cli *cli, const char *called_as) {
+    return (hcl_tune_options){.limits = hcl__ended_by_null(&cli->ctx, cli->limits),
+                              .inputs = hcl__ended_by_null(&cli->ctx, cli->inputs),
+                              .keep = hcl__ended_by_null(&cli->ctx, cli->kept),
+                              .seed = cli->run.seed,
+                              .budget = (double)hcl__flag_number(cli, HCL__FLAG_BUDGET, 1, INT_MAX),
+                              .jobs = (int)hcl__flag_number(cli, HCL__FLAG_JOBS, 1, 4096),
+                              .launcher = cli->values[HCL__FLAG_LAUNCHER],
+                              .program =
+                                  hcl__path_exists(HCL__OWN_PROGRAM) ? HCL__OWN_PROGRAM : called_as,
+                              .folder = cli->values[HCL__FLAG_FOLDER],
+                              .force = cli->values[HCL__FLAG_FORCE]};
 }
 
 static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
@@ -143,6 +180,7 @@ static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
     cli->run.threads = (int)hcl__flag_number(cli, HCL__FLAG_THREADS, 1, 4096);
     cli->run.stalls = cli->values[HCL__FLAG_STALLS];
     cli->run.waveform = cli->values[HCL__FLAG_WAVEFORM];
+    cli->tune = hcl__read_tune_flags(cli, argv[0]);
     return HCL_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "../emit/template.h"
 #include "arrays.h"
 #include "call.h"
+#include "choices.h"
 #include "csv.h"
 #include "netpbm.h"
 #include "npy.h"
@@ -92,6 +93,37 @@ static hcl__data hcl__data_file(hcl_design *design, int index, const char *path,
     hcl__data data = hcl__data_of(design, index, (void *)array);
     data.path = path;
     return data;
+}
+
+/* A file for an argument. */
+typedef struct {
+    int argument;
+    const char *path;
+} hcl__data_flag;
+
+/* A name may itself hold '=', so the longest that fits is taken. */
+static hcl__data_flag hcl__read_data_flag(hcl_design *design, const char *text, bool is_input) {
+    hcl__ctx *ctx = &design->ctx;
+    hcl__strings names = {0};
+    hcl__data_flag flag = {0};
+    HCL__EACH(i, design->algorithm.arguments) {
+        hcl__sym tensor = design->algorithm.arguments.at[i];
+        size_t length = strlen(tensor->name);
+        if (is_input ? !tensor->is_input : !tensor->is_output)
+            continue;
+        HCL__APPEND(ctx, names, tensor->name);
+        if (!strncmp(text, tensor->name, length) && text[length] == '=' &&
+            (!flag.path || flag.path <= text + length))
+            flag = (hcl__data_flag){i, text + length + 1};
+    }
+    if (!strchr(text, '=') || (flag.path && !*flag.path))
+        hcl__fail_with(ctx, HCL_BAD_USAGE,
+                       "'%s' does not name a tensor and a file" HCL__HELP "write %s %s=FILE", text,
+                       is_input ? "--in" : "--out", names.count ? names.at[0] : "TENSOR");
+    if (!flag.path)
+        hcl__chosen(ctx, is_input ? "input" : "output",
+                    hcl__format(ctx, "%.*s", (int)strcspn(text, "="), text), names);
+    return flag;
 }
 
 hcl_status hcl_read_data(hcl_design *design, int index, const char *path, void *data) {

@@ -25,6 +25,11 @@ static bool hcl__begins_step(const char *line) {
     return strstr(line, "Run vpl: Step ") && strstr(line, ": Started");
 }
 
+static bool hcl__stderr_is_terminal(void) {
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0;
+}
+
 static void hcl__erase_progress(hcl__progress *progress) {
     if (progress->shown_at > 0)
         fputs("\r\033[K", stderr);
@@ -74,9 +79,8 @@ static void hcl__update_progress(hcl__progress *progress) {
 
 /* Returns the exit status of the process that writes the log. */
 static int hcl__follow_build(hcl__process *process, const char *log, bool is_long) {
-    const char *terminal = getenv("TERM");
     hcl__progress progress = {.log = hcl__keep_descriptor(open(log, O_RDONLY)), .is_long = is_long};
-    progress.on_terminal = isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0;
+    progress.on_terminal = hcl__stderr_is_terminal();
     for (bool ended = false; !ended;) {
         hcl__pause(progress.watch.seconds < 10 ? 5 : 200);
         ended = hcl__has_ended(process);

@@ -70,10 +70,11 @@ static void hcl__measure_steps(hcl__descent *d) {
     hcl__trials round = {0};
     double strain = d->from->strain[HCL__SEARCHED];
     for (int i = 0; i < d->count; i++)
-        d->steps[i].trial = d->steps[i].is_hopeless
-                                ? NULL
-                                : hcl__propose_trial(d->study, &round,
-                                                     hcl__dials_after_step(d->study, d->from->dials, i));
+        d->steps[i].trial =
+            d->steps[i].is_hopeless
+                ? NULL
+                : hcl__propose_trial(d->study, &round,
+                                     hcl__dials_after_step(d->study, d->from->dials, i));
     hcl__run_round(d->study, round);
     for (int i = 0; i < d->count; i++) {
         hcl__dial_step *step = &d->steps[i];
@@ -143,7 +144,7 @@ static const hcl__trial *hcl__add_single_savings(hcl__descent *d, const hcl__tri
     return best;
 }
 
-static void hcl__descend(hcl__study *study, double goal) {
+static void hcl__descend_to(hcl__study *study, double goal) {
     hcl__descent d = {study, goal, hcl__cheapest_within(study, goal),
                       .count = study->knobs.count * HCL__TURN_COUNT};
     d.steps = HCL__NEW(study->ctx, hcl__dial_step, d.count);

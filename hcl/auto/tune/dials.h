@@ -117,8 +117,12 @@ static hcl__trial *hcl__propose_trial(hcl__study *study, hcl__trials *round,
     const char *code = hcl__code_of_formats(study, formats);
     hcl__trial *trial = HCL__RECORD(study->ctx, &study->by_code, code, hcl__trial);
     if (!trial->code)
-        *trial = (hcl__trial){dials, formats, code, hcl__key_of_code(study, code), .cost = HUGE_VAL,
+        *trial = (hcl__trial){.formats = formats,
+                              code,
+                              hcl__key_of_code(study, code),
+                              .cost = HUGE_VAL,
                               .strain = {HUGE_VAL, HUGE_VAL}};
+    trial->dials = dials; /* the earliest may be as declared, and so could not be turned */
     HCL__APPEND(study->ctx, *round, trial);
     return trial;
 }

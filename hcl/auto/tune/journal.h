@@ -85,7 +85,8 @@ static const char *hcl__sealed_line(hcl__ctx *ctx, const char *text) {
 
 /* The text of the line that starts there, or "" if it is damaged. */
 static const char *hcl__unsealed_line(hcl__ctx *ctx, const char *line) {
-    const char *text = hcl__format(ctx, "%.*s", (int)hcl__max64((int64_t)strcspn(line, "\n") - 17, 0), line);
+    const char *text =
+        hcl__format(ctx, "%.*s", (int)hcl__max64((int64_t)strcspn(line, "\n") - 17, 0), line);
     const char *sealed = hcl__sealed_line(ctx, text);
     return strncmp(line, sealed, strlen(sealed) - 1) ? "" : text;
 }
@@ -170,7 +171,8 @@ static hcl__text hcl__claim_journal(hcl__study *study) {
     hcl__ctx *ctx = study->ctx;
     const char *path = hcl__journal_path(study), *folder = study->options.folder;
     const char *head = HCL__JOURNAL_HEAD HCL__JOURNAL_VERSION;
-    if (hcl__path_exists(hcl__join_path(ctx, folder, HCL__MANIFEST_NAME)) && !hcl__path_exists(path))
+    if (hcl__path_exists(hcl__join_path(ctx, folder, HCL__MANIFEST_NAME)) &&
+        !hcl__path_exists(path))
         hcl__fail_with(ctx, HCL_FAILED,
                        "'%s' holds other files that hcl wrote, such as a project" HCL__HELP
                        "give the tuner a folder of its own with -o",
@@ -202,7 +204,8 @@ static void hcl__tell_what_changed(const hcl__study *study, const char *earlier,
         "the design, its options or its program have changed", "the samples have changed",
         "the metric has changed", "the limit has changed"};
     int part = 0;
-    while (part < HCL__OF_LIMITS && !strncmp(earlier, now, strlen("study") + 17 * (size_t)(part + 1)))
+    while (part < HCL__OF_LIMITS &&
+           !strncmp(earlier, now, strlen("study") + 17 * (size_t)(part + 1)))
         part++;
     fprintf(study->options.progress, "note: %s since the last run in '%s', so its trials %s\n",
             changes[part], study->options.folder,
@@ -226,9 +229,9 @@ static void hcl__open_journal(hcl__study *study, const uint64_t *parts) {
         hcl__tell_what_changed(study, earlier, now.chars);
     if (!earlier || strcmp(earlier, now.chars) != 0)
         hcl__append_to_journal(study, hcl__sealed_line(ctx, now.chars));
-    study->work_folder = hcl__format(ctx, "%s/work-%016" PRIx64,
-                                     hcl__resolve_path(ctx, study->options.folder),
-                                     study->fingerprint);
+    study->work_folder =
+        hcl__format(ctx, "%s/work-%016" PRIx64, hcl__resolve_path(ctx, study->options.folder),
+                    study->fingerprint);
     hcl__make_folder(ctx, study->work_folder);
     hcl__collect_verdicts(study);
 }

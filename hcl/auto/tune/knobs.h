@@ -76,8 +76,9 @@ static void hcl__add_to_knob(hcl__study *study, const hcl__map *ties, hcl__sym s
     if (knob->members.at[0] != symbol)
         HCL__APPEND(ctx, knob->members, symbol);
     knob->is_table |= symbol->table != NULL;
-    if (symbol->is_output || !(symbol->table || symbol->is_input ||
-                               (symbol->rank && hcl__declaration_for(study->base, symbol)->is_parameter)))
+    if (symbol->is_output ||
+        !(symbol->table || symbol->is_input ||
+          (symbol->rank && hcl__declaration_for(study->base, symbol)->is_parameter)))
         knob->is_converted = false;
     if (symbol->is_input && hcl__npy_words(symbol->format))
         knob->why_kept = "its data files may hold raw words";
@@ -107,15 +108,8 @@ static void hcl__find_knobs(hcl__study *study) {
         hcl__knob *knob =
             hcl__knob_of(study, &ties, all.at[hcl__chosen(ctx, "declaration", keep.at[i], paths)]);
         if (knob)
-            knob->why_kept = "as asked";
+            knob->why_kept = "as asked", knob->is_kept_by_user = true;
     }
-}
-
-static hcl_type *hcl__declared_formats(const hcl__study *study) {
-    hcl_type *formats = HCL__NEW(study->ctx, hcl_type, study->knobs.count);
-    HCL__EACH(k, study->knobs)
-        formats[k] = study->knobs.at[k].declared;
-    return formats;
 }
 
 /* The caller frees it. Every knob is named, so that none follows another through hcl_type_of. */
@@ -143,7 +137,8 @@ static hcl_design *hcl__build_in_formats(const hcl__study *study, const hcl_type
 
 /* ---- As text ---- */
 
-/* Bits, fraction and the other fields as one number, for each knob: a word that no shell changes. */
+/* Bits, fraction and the other fields as one number, for each knob: a word that no shell changes.
+ */
 static const char *hcl__code_of_formats(const hcl__study *study, const hcl_type *formats) {
     hcl__text code = {0};
     HCL__EACH(k, study->knobs) {
@@ -174,11 +169,10 @@ static const hcl_type *hcl__formats_of_code(const hcl__study *study, const char 
 
 static const char *hcl__format_in_c(hcl__ctx *ctx, hcl_type format) {
     const char *sign = format.kind == HCL__UINT ? "u" : "";
-    const char *text =
-        format.kind == HCL__FLOAT ? hcl__format(ctx, "hcl_float(%d)", format.bits)
-        : format.fixed_point
-            ? hcl__format(ctx, "hcl_%sfixed(%d, %d)", sign, format.bits, format.fraction)
-            : hcl__format(ctx, "hcl_%sint(%d)", sign, format.bits);
+    const char *text = format.kind == HCL__FLOAT ? hcl__format(ctx, "hcl_float(%d)", format.bits)
+                       : format.fixed_point      ? hcl__format(ctx, "hcl_%sfixed(%d, %d)", sign,
+                                                               format.bits, format.fraction)
+                                            : hcl__format(ctx, "hcl_%sint(%d)", sign, format.bits);
     if (format.rounding != HCL__DOWN)
         text = hcl__format(ctx, "hcl_round%s(%s)", format.rounding == HCL__HALF_UP ? "" : "_even",
                            text);
@@ -186,28 +180,30 @@ static const char *hcl__format_in_c(hcl__ctx *ctx, hcl_type format) {
 }
 
 /* Blocks of one name are chosen together, so it must be a new one. */
-static const char *hcl__unused_scheme_name(const hcl__study *study) {
+static const char *hcl__unused_scheme_name(const hcl__study *study, const char *stem) {
     hcl__strings taken = study->base->scheme_names;
-    const char *name = "tuned";
+    const char *name = stem;
     for (int i = 0, number = 1; i < taken.count;)
         if (!strcmp(taken.at[i++], name)) {
-            name = hcl__format(study->ctx, "tuned%d", ++number);
+            name = hcl__format(study->ctx, "%s%d", stem, ++number);
             i = 0;
         }
     return name;
 }
 
 /* A path reaches a declaration wherever it is, and whatever its C variable is called. */
-static const char *hcl__scheme_in_c(const hcl__study *study, const hcl_type *formats) {
+static const char *hcl__scheme_in_c(const hcl__study *study, const hcl_type *formats,
+                                    const char *name) {
     hcl__ctx *ctx = study->ctx;
     hcl__text text = {0};
-    hcl__write(ctx, &text, "HCL_SCHEME(%s) {\n", hcl__unused_scheme_name(study));
+    hcl__write(ctx, &text, "HCL_SCHEME(%s) {\n", hcl__unused_scheme_name(study, name));
     HCL__EACH(k, study->knobs)
         HCL__EACH(i, study->knobs.at[k].members) {
             const hcl__knob *knob = &study->knobs.at[k];
             hcl__write(ctx, &text, "    hcl_quantize(hcl_find_tensor(%s), %s);%s\n",
                        hcl__string_literal(ctx, hcl__path_from_top(ctx, knob->members.at[i])),
-                       hcl__format_in_c(ctx, formats[k]), knob->why_kept ? " // kept" : "");
+                       hcl__format_in_c(ctx, formats[k]),
+                       hcl__same_format(formats[k], knob->declared) ? " // as declared" : "");
         }
     hcl__write(ctx, &text, "}\n");
     return text.chars;

@@ -70,6 +70,13 @@ static double hcl__strain_of(const hcl__quality_limit *limit, double measured) {
     return error <= 0 ? 0 : allowed > 0 ? error / allowed : 2 + error;
 }
 
+/* The inverse, for a limit that allows some error. */
+static double hcl__error_at_strain(const hcl__quality_limit *limit, double strain) {
+    if (limit->kind == HCL__PSNR)
+        return limit->bound - 20 * log10(strain);
+    return limit->kind == HCL__AGREEMENT ? 1 - strain * (1 - limit->bound) : strain * limit->bound;
+}
+
 /* ---- Measuring ---- */
 
 /* The values of one sample's outputs, a field at a time. */
@@ -106,7 +113,8 @@ static hcl__output_values hcl__compare_outputs(const hcl__study *study, hcl_desi
     hcl__symbols arguments = design->algorithm.arguments;
     int64_t *starts = HCL__NEW(ctx, int64_t, arguments.count + 1);
     HCL__EACH(i, arguments)
-        starts[i + 1] = starts[i] + arguments.at[i]->is_output * hcl__element_count(arguments.at[i]) *
+        starts[i + 1] = starts[i] + arguments.at[i]->is_output *
+                                        hcl__element_count(arguments.at[i]) *
                                         hcl__data_of(design, i, NULL).leaves.count;
     int64_t total = starts[arguments.count];
     double *all = HCL__NEW(ctx, double, 3 * total);
@@ -121,7 +129,8 @@ static hcl__output_values hcl__compare_outputs(const hcl__study *study, hcl_desi
         hcl__add_leaves(ctx, &exact.leaves, "", exact.tensor->format, 0);
         for (int64_t n = 0, fields = got.leaves.count; n < starts[i + 1] - starts[i]; n++) {
             const hcl__leaf *a = &got.leaves.at[n % fields], *b = &exact.leaves.at[n % fields];
-            hcl__int x = hcl__get_leaf(&got, a, n / fields), y = hcl__get_leaf(&exact, b, n / fields);
+            hcl__int x = hcl__get_leaf(&got, a, n / fields),
+                     y = hcl__get_leaf(&exact, b, n / fields);
             values.got[starts[i] + n] = hcl__real_of_raw(a->format, x);
             values.exact[starts[i] + n] = hcl__real_of_raw(b->format, y);
             values.errors[starts[i] + n] = hcl__error_between(ctx, a->format, x, b->format, y);

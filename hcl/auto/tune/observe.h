@@ -139,7 +139,8 @@ static void hcl__observe_base(hcl__study *study) {
             memcpy(study->knobs.at, before, bytes);
     }
     HCL__EACH(i, program.tables)
-        hcl__see_array(&observer, program.tables.at[i]->symbol, program.tables.at[i]->symbol->table);
+        hcl__see_array(&observer, program.tables.at[i]->symbol,
+                       program.tables.at[i]->symbol->table);
     HCL__EACH(k, study->knobs)
         hcl__add_constants_to_range(&study->knobs.at[k]);
     study->loop_budget = 16 * observer.spent + 1000000;

@@ -5,6 +5,7 @@
 #ifndef HCL__AUTO_TUNE_RUNNERS_H
 #define HCL__AUTO_TUNE_RUNNERS_H
 
+#include "../../run/progress.h"
 #include "journal.h"
 #include "trial.h"
 
@@ -121,14 +122,16 @@ static int hcl__launch_trials(const hcl__study *study, hcl__trial_runner *runner
     const char *script = hcl__format(ctx, "%s %s", launcher, commands);
     if (hcl__launcher_reads_commands(launcher)) {
         const char *list = hcl__write_work_file(study, "commands", commands, strlen(commands));
-        script = hcl__format(ctx, "%s%s < %s", launcher,
-                             study->options.jobs ? hcl__format(ctx, " -j%d", study->options.jobs) : "",
-                             hcl__path_for_shell(ctx, list));
+        script =
+            hcl__format(ctx, "%s%s < %s", launcher,
+                        study->options.jobs ? hcl__format(ctx, " -j%d", study->options.jobs) : "",
+                        hcl__path_for_shell(ctx, list));
     }
     int output = hcl__keep_descriptor(open(log, O_WRONLY | O_APPEND));
-    int cause = hcl__start_process(ctx, &runner->process,
-                                   (hcl__command){.argv = (const char *[]){"/bin/sh", "-c", script, NULL},
-                                                  .descriptors = {0, output, output}});
+    int cause =
+        hcl__start_process(ctx, &runner->process,
+                           (hcl__command){.argv = (const char *[]){"/bin/sh", "-c", script, NULL},
+                                          .descriptors = {0, output, output}});
     hcl__close_descriptor(&output);
     return cause;
 }
@@ -186,13 +189,14 @@ static _Noreturn void hcl__fail_for_lost_trial(hcl__study *study, const hcl__tri
         ctx, hcl__join_path(ctx, study->work_folder, hcl__runner_log_name(study, runner)), &log);
     while (log.length && log.chars[log.length - 1] == '\n')
         log.chars[--log.length] = '\0';
-    hcl__fail_with(ctx, status == HCL__NOT_STARTED ? HCL_MISSING_TOOL : HCL_FAILED,
-                   "the launcher '%s' ended with status %d, and a trial left no verdict%s%s" HCL__HELP
-                   "it must wait for its commands, and run them where '%s' and '%s' have the same "
-                   "paths; the finished trials are kept",
-                   study->options.launcher, status, log.length ? "\n" : "",
-                   hcl__chars(&log) + (log.length > 1000 ? log.length - 1000 : 0),
-                   study->options.program, study->work_folder);
+    hcl__fail_with(
+        ctx, status == HCL__NOT_STARTED ? HCL_MISSING_TOOL : HCL_FAILED,
+        "the launcher '%s' ended with status %d, and a trial left no verdict%s%s" HCL__HELP
+        "it must wait for its commands, and run them where '%s' and '%s' have the same "
+        "paths; the finished trials are kept",
+        study->options.launcher, status, log.length ? "\n" : "",
+        hcl__chars(&log) + (log.length > 1000 ? log.length - 1000 : 0), study->options.program,
+        study->work_folder);
 }
 
 static bool hcl__runner_is_busy(hcl__study *study, hcl__trial_runner *runner) {

@@ -23,7 +23,7 @@ static void hcl__repair_scheme(hcl__study *study, const hcl__trial *failed) {
                 ->is_repair = true;
     hcl__run_round(study, round);
     if (failed->strain[HCL__HELD_OUT] < 2)
-        hcl__descend(study, 0.97 * failed->strain[HCL__SEARCHED] / failed->strain[HCL__HELD_OUT]);
+        hcl__descend_to(study, 0.97 * failed->strain[HCL__SEARCHED] / failed->strain[HCL__HELD_OUT]);
 }
 
 static void hcl__search_formats(hcl__study *study) {
@@ -38,7 +38,7 @@ static void hcl__search_formats(hcl__study *study) {
     hcl__begin_phase(study, "sensitivities");
     hcl__balance_errors(study, best);
     hcl__begin_phase(study, "descent");
-    hcl__descend(study, 1);
+    hcl__descend_to(study, 1);
     best = hcl__cheapest_within(study, 1);
     if (best->strain[HCL__HELD_OUT] > 1) {
         hcl__begin_phase(study, "a margin for the held-out samples");
@@ -86,9 +86,9 @@ static hcl__tune_outcome hcl__choose_winner(const hcl__study *study) {
     }
     outcome.is_met = outcome.chosen && hcl__worst_strain(outcome.chosen) <= 1;
     HCL__EACH(i, outcome.front)
-        outcome.rejected += hcl__meets_limits(outcome.front.at[i]) &&
-                            outcome.front.at[i]->cost <
-                                (outcome.is_met ? outcome.chosen : outcome.declared)->cost;
+        outcome.rejected +=
+            hcl__meets_limits(outcome.front.at[i]) &&
+            outcome.front.at[i]->cost < (outcome.is_met ? outcome.chosen : outcome.declared)->cost;
     return outcome;
 }
 

@@ -68,7 +68,8 @@ static const hcl__dial *hcl__balanced_dials(const hcl__study *study, const hcl__
         total += fmax(all[k].price, 0);
     HCL__EACH(k, study->knobs) {
         double share = fmax(all[k].price / total, 0.01 / study->knobs.count);
-        double more = all[k].strain > 0 ? log2(all[k].strain / sqrt(share)) + spare : fmax(spare, 0);
+        double more =
+            all[k].strain > 0 ? log2(all[k].strain / sqrt(share)) + spare : fmax(spare, 0);
         double fraction = fmax(round(all[k].fraction + fmax(more, -3)), all[k].least);
         dials[k] = hcl__dial_at(&study->knobs.at[k], dials[k], (int)fraction);
     }

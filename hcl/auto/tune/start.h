@@ -1,4 +1,5 @@
-/* hcl/auto/tune/start.h - finds a generous scheme that meets the limits, then the best single width.
+/* hcl/auto/tune/start.h - finds a generous scheme that meets the limits, then the best single
+ * width.
  *
  * A knob with which the design is refused, or cannot meet the limits, stays as it was declared. */
 #ifndef HCL__AUTO_TUNE_START_H

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     hcl__symbols members;
     hcl_type declared;
-    const char *why_kept;        /* NULL if the search may change it */
+    const char *why_kept; /* NULL if the search may change it */
+    bool is_kept_by_user;
     bool is_table, is_converted; /* its values are narrowed beforehand, so how costs nothing */
     hcl__extremes seen, constants;
     bool has_sentinel; /* a value such as HUGE_VAL, which need only stay the greatest */
