@@ -2,13 +2,14 @@
 
 Their parameters and latencies come from hcl/target/units.h, as they do in a design."""
 
+import itertools
 import math
 import operator
-import os
 from fractions import Fraction
 
 import numpy as np
 import pytest
+
 import support
 
 COUNT = 1_000_000
@@ -90,18 +91,42 @@ def describe_units(folder):
     return [line.split("|") for line in support.succeed(folder / "describe").stdout.splitlines()]
 
 
+def count_of(case):
+    return WIDE_COUNT if any(bits > 64 for _, bits in case[1:4]) else COUNT
+
+
+def word_count(case):
+    return (case[3][1] + 31) // 32
+
+
 def top_module(units):
     """The operands are two floats, and then two integers of 128 bits."""
-    text = "module units (input clk, input [95:0] en, input [319:0] operands,\n"
-    text += f"    output [{128 * len(CASES) - 1}:0] results);\nwire unused = |en | |operands;\n"
-    for u, ((module, latency, arity, parameters), (_, a, b, y, *_)) in enumerate(zip(units, CASES)):
+    text, at = "", 0
+    for (module, latency, arity, parameters), case in zip(units, CASES, strict=True):
+        _, a, b, y, *_ = case
         first, second = (0, 32) if a == FLOAT else (64, 192)
-        pins = f".a(operands[{first}+:{a[1]}]), .y(results[{128 * u}+:{y[1]}])"
+        clock = "clk" if count_of(case) == COUNT else "brief_clk"
+        pins = f".a(operands[{first}+:{a[1]}]), .y(results[{at}+:{y[1]}])"
         pins += f", .b(operands[{second}+:{b[1]}])" if arity == "2" else ""
-        pins += f", .clk(clk), .en(en[0+:{latency}])" if int(latency) else ""
-        text += f"{module} {f'#({parameters})' if parameters else ''} unit_{u} ({pins});\n"
-        text += f"assign results[{128 * u + y[1]}+:{128 - y[1]}] = 0;\n"
-    return text + "endmodule\n"
+        pins += f", .clk({clock}), .en(en[0+:{latency}])" if int(latency) else ""
+        text += f"{module} {f'#({parameters})' if parameters else ''} unit_{at} ({pins});\n"
+        text += f"assign results[{at + y[1]}+:{-y[1] % 32}] = 0;\n" if y[1] % 32 else ""
+        at += 32 * word_count(case)
+    return f"""module units (input clk, brief_clk, input [95:0] en, input [319:0] operands,
+        output [{at - 1}:0] results);\nwire unused = |en | |operands;\n{text}endmodule\n"""
+
+
+def build_bench(folder):
+    support.succeed("verilator", "--cc", "-Wall", "--top", "units", "units.v", *UNITS, cwd=folder)
+    root = support.succeed("verilator", "--getenv", "VERILATOR_ROOT").stdout.strip()
+    models = sorted(folder.glob("obj_dir/*.cpp"))
+    fast = [support.ROOT / "tests/units_bench.cpp", *(p for p in models if "Slow" not in p.name)]
+    slow = ["verilated.cpp", "verilated_threads.cpp", *(p for p in models if p not in fast)]
+    flags = ["-w", "-pthread", "-Iobj_dir", f"-I{root}/include", f"-I{root}/include/vltstd"]
+    for name, paths, level in [("fast", fast, "-O1"), ("slow", slow, "-O0")]:
+        (folder / f"{name}.cpp").write_text("".join(f'#include "{path}"\n' for path in paths))
+        support.succeed("g++", *flags, level, "-c", f"{name}.cpp", cwd=folder)
+    support.succeed("g++", "fast.o", "slow.o", "-pthread", "-o", "bench", cwd=folder)
 
 
 def patterns(rng, bits):
@@ -154,19 +179,17 @@ def simulated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("units")
     units = describe_units(folder)
     (folder / "units.v").write_text(top_module(units))
-    support.succeed(
-        *("verilator", "--cc", "--exe", "--build", "-Wall", "--top-module", "units", "units.v"),
-        *(*UNITS, support.ROOT / "tests/units_bench.cpp", "--output-split", 0),
-        *("-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0"),
-        cwd=folder,
-    )
-    rng = np.random.default_rng(int(os.environ.get("HCL_TEST_SEED", "1")))
+    build_bench(folder)
+    rng = np.random.default_rng(1)
     reals, wholes = floats(rng), [integers(rng), integers(rng)]
     columns = [column.view(np.uint32).reshape(COUNT, -1) for column in [*reals, *wholes]]
     np.hstack(columns).tofile(folder / "operands")
-    support.succeed("obj_dir/Vunits", "operands", "results", *[u[1] for u in units], cwd=folder)
-    yield reals, wholes, np.memmap(folder / "results", np.uint64, "r", shape=(len(CASES), COUNT, 2))
+    plan = [[u[1], count_of(c)] * word_count(c) for u, c in zip(units, CASES, strict=True)]
+    support.succeed("./bench", "operands", "results", *itertools.chain(*plan), cwd=folder)
+    sizes = np.cumsum([count_of(case) * word_count(case) for case in CASES])
+    results = np.split(np.fromfile(folder / "results", np.uint32), sizes[:-1])
     (folder / "results").unlink()
+    return reals, wholes, dict(zip(CASES, results, strict=True))
 
 
 def values_of(words, kind, bits):
@@ -230,16 +253,18 @@ def name_of(case):
 @pytest.mark.parametrize("case", CASES, ids=name_of)
 def test_unit_agrees_with_the_cpu(simulated, case):
     reals, wholes, results = simulated
-    words = results[CASES.index(case)]
+    halves = np.zeros((count_of(case), 4), np.uint32)
+    halves[:, : word_count(case)] = results[case].reshape(word_count(case), -1).T
+    words = halves.view(np.uint64)
     with np.errstate(all="ignore"):
         expected = expectation(case, reals, wholes)
     if case[3] == FLOAT:
-        got = words[: len(expected), 0].astype(np.uint32).view("f4")
+        got = halves[:, 0].view("f4")
         agrees = (got.view("u4") == expected.view("u4")) | (np.isnan(got) & np.isnan(expected))
     else:
         got = values_of(words, *case[3])
         agrees = got == expected
-    assert len(agrees) in (COUNT, WIDE_COUNT)
+    assert len(agrees) == count_of(case)
     operands = reals if case[1] == FLOAT else wholes
     wrong = np.flatnonzero(~agrees)
     assert not [(operands[0][i], operands[1][i], got[i], expected[i]) for i in wrong[:5]]

@@ -4747,6 +4747,7 @@ static const char *const hcl__template_verilog_models_cpp[] = {
 "        *m = {m->pins, top->rootp->vlSymsp, sizeof *top->rootp->vlSymsp,",
 "              static_cast<Simulation *>(this)};",
 "#if VM_TRACE",
+"        waveform.spTrace()->set_time_resolution(\"1ps\");",
 "        top->trace(&waveform, 99);",
 "#endif",
 "    }",
