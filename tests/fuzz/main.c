@@ -7,16 +7,17 @@
 static const char usage[] =
     "usage: tools/fuzz [--seed N] [--cases N] [--only LIST | --without LIST] [--sw-emu N]\n"
     "                  [--platform P] [--backend B] [--emit DIR] [--refusals N] [--no-shrink]\n"
-    "                  [--cpu N]\n"
+    "                  [--cpu N] [--hw-emu N]\n"
     "       tools/fuzz --show | --shrink [--seed N] [--only LIST | --without LIST]\n"
-    "       tools/fuzz --replay FILE [--shrink] [--sw-emu 1] [--cpu 1]\n"
+    "       tools/fuzz --replay FILE [--shrink] [--sw-emu 1] [--cpu 1] [--hw-emu 1]\n"
     "  --seed N        the first seed (1)\n"
     "  --cases N       how many seeds to try (1000)\n"
     "  --only LIST     use only these primitives, such as split,reorder\n"
     "  --without LIST  use all but these\n"
     "  --sw-emu N      also check every Nth accepted case in sw_emu\n"
     "  --cpu N         likewise in the mode cpu, under ASan and UBSan\n"
-    "  --platform P    build for this platform (u280)\n"
+    "  --hw-emu N      likewise as Verilog, linted and with stalls; no case has a float64\n"
+    "  --platform P    build for this platform (u280; with --hw-emu, ecp5-85k)\n"
     "  --backend B     with this back end (the platform's)\n"
     "  --emit DIR      write the project of each accepted case into DIR/SEED\n"
     "  --refusals N    how many of the commonest refusals to list (10)\n"
@@ -27,7 +28,7 @@ static const char usage[] =
     "Exit status: 1 if a case failed or under half were accepted, 2 for bad usage.\n";
 
 static struct {
-    uint64_t seed, cases, sw_emu, cpu, refusals;
+    uint64_t seed, cases, sw_emu, hw_emu, cpu, refusals;
     bool show, shrink, no_shrink;
     const char *replay, *emit;
 } options = {.seed = 1, .cases = 1000, .refusals = 10};
@@ -62,6 +63,8 @@ static void take_value(const char *name, const char *value) {
         options.cases = count_from(value);
     else if (!strcmp(name, "--sw-emu"))
         options.sw_emu = count_from(value);
+    else if (!strcmp(name, "--hw-emu"))
+        options.hw_emu = count_from(value);
     else if (!strcmp(name, "--cpu"))
         options.cpu = count_from(value);
     else if (!strcmp(name, "--refusals"))
@@ -108,6 +111,9 @@ static void read_options(int argc, char **argv) {
         else
             take_value(name, ++i < argc ? argv[i] : "");
     }
+    avoids_float64 = options.hw_emu;
+    if (options.hw_emu && !target.platform)
+        target.platform = "ecp5-85k";
 }
 
 /* The indented lines of a printed generator. */
@@ -149,6 +155,7 @@ static Lines case_of(uint64_t seed) {
 static Trial trial_for(uint64_t seed, long earlier) {
     return (Trial){options.sw_emu && (uint64_t)earlier % options.sw_emu == 0,
                    options.cpu && (uint64_t)earlier % options.cpu == 0,
+                   options.hw_emu && (uint64_t)earlier % options.hw_emu == 0,
                    options.emit ? FORMAT("%s/%" PRIu64, options.emit, seed) : NULL};
 }
 
@@ -170,6 +177,7 @@ static int run_many(void) {
         Trial trial = trial_for(seed, tally.cases - tally.outcomes[REFUSED]);
         Verdict verdict = run_trial(lines, trial);
         tally.emulated += trial.emulates && verdict.outcome == ACCEPTED;
+        tally.simulated += trial.simulates && verdict.outcome == ACCEPTED;
         tally.compiled += trial.compiles && verdict.outcome == ACCEPTED;
         if (count_verdict(&tally, lines, &verdict, seed) && verdict.outcome == FAILED &&
             !options.no_shrink)

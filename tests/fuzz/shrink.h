@@ -145,7 +145,10 @@ static void shrink_line(Shrinker *s, int index) {
 /* A trial in sw_emu, or one that hangs, takes seconds, so those get few. */
 static Shrinker shrink(Lines lines, Verdict verdict, Trial trial) {
     trial.emulates = starts_with(verdict.message, "in sw_emu");
-    int trials = trial.emulates ? 150 : starts_with(verdict.message, "hang") ? 30 : 4000;
+    trial.simulates = trial.simulates && !starts_with(verdict.message, "hang");
+    int trials = trial.emulates || trial.simulates      ? 150
+                 : starts_with(verdict.message, "hang") ? 30
+                                                        : 4000;
     Shrinker s = {lines, verdict, trial, trials, true};
     while (s.changed) {
         s.changed = false;

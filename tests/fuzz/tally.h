@@ -12,7 +12,7 @@ typedef struct {
 } Kind;
 
 typedef struct {
-    long cases, requests, emulated, compiled, outcomes[FAILED + 1];
+    long cases, requests, emulated, compiled, simulated, outcomes[FAILED + 1];
     struct {
         long used, accepted, blamed;
     } primitives[PRIMITIVE_COUNT];
@@ -89,10 +89,10 @@ static void print_tally(Tally *tally, int refusals) {
     print_kinds(tally, REFUSED, "commonest refusals", refusals);
     print_kinds(tally, FAILED, "failures", INT32_MAX);
     printf("\n%ld cases with %ld requests: %ld accepted (%.1f%%), %ld refused, %ld failed; %ld "
-           "also in sw_emu, %ld in cpu\n",
+           "also in sw_emu, %ld in cpu, %ld in hw_emu\n",
            tally->cases, tally->requests, tally->outcomes[ACCEPTED],
            percent(tally->outcomes[ACCEPTED], tally->cases), tally->outcomes[REFUSED],
-           tally->outcomes[FAILED], tally->emulated, tally->compiled);
+           tally->outcomes[FAILED], tally->emulated, tally->compiled, tally->simulated);
 }
 
 #endif

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     bool emulates;       /* check it in sw_emu too */
     bool compiles;       /* and in cpu */
+    bool simulates;      /* and as Verilog */
     const char *project; /* emit it into this folder, unless NULL */
 } Trial;
 
@@ -58,6 +59,26 @@ static hcl_status check_natively(hcl_design *design) {
     return hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_CPU, .threads = 2});
 }
 
+/* The linter's first words, or else those of a run with stalls on every stream. */
+static Verdict judge_verilog(hcl_design *design, Lines lines) {
+    int setenv(const char *name, const char *value, int overwrite), pclose(FILE *);
+    FILE *popen(const char *command, const char *mode);
+    const char *folder =
+        FORMAT("%s/hcl-fuzz-%ld", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", (long)getpid());
+    if (hcl_emit(design, folder, NULL) != HCL_OK)
+        return judge_refusal(lines, hcl_error(design));
+    char said[400] = "";
+    setenv("PROJECT", folder, 1);
+    /* NOLINTNEXTLINE(cert-env33-c) */
+    FILE *linter =
+        popen("make -s -C \"$PROJECT\" lint 2>&1 | head -c 399; rm -r \"$PROJECT\"", "r");
+    if (!linter || fread(said, 1, sizeof said - 1, linter) | (size_t)pclose(linter))
+        return verdict_of(FAILED, "in lint: ", said);
+    if (hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_HW_EMU, .stalls = true}) != HCL_OK)
+        return verdict_of(FAILED, "in hw_emu: ", hcl_error(design));
+    return verdict_of(ACCEPTED, "", "");
+}
+
 static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
     FILE *sink = fopen("/dev/null", "w");
     hcl_status lowered = hcl_print_ir(design, NULL, sink);
@@ -77,7 +98,7 @@ static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
         return verdict_of(FAILED, "in sw_emu: ", hcl_error(design));
     if (trial.compiles && check_natively(design) != HCL_OK)
         return verdict_of(FAILED, "in cpu: ", hcl_error(design));
-    return verdict_of(ACCEPTED, "", "");
+    return trial.simulates ? judge_verilog(design, lines) : verdict_of(ACCEPTED, "", "");
 }
 
 static Verdict run_trial(Lines lines, Trial trial) {
@@ -90,7 +111,7 @@ static Verdict run_trial(Lines lines, Trial trial) {
         exit(2);
     }
     if (child == 0) {
-        alarm(trial.emulates || trial.compiles ? SW_EMU_SECONDS : SIM_SECONDS);
+        alarm(trial.emulates || trial.compiles || trial.simulates ? SW_EMU_SECONDS : SIM_SECONDS);
         target.user = &lines;
         hcl_design *design = hcl_build("fuzz", play, &target);
         verdict = judge_design(design, lines, trial);

@@ -10,12 +10,15 @@ static const char *integer_type(void) {
                   "hcl_int(70)");
 }
 
+static bool avoids_float64; /* which the Verilog back end refuses */
+
 static const char *number_type(void) {
     if (chance(65))
         return integer_type();
     return ONE_OF("hcl_fixed(16, 8)", "hcl_ufixed(12, 3)", "hcl_fixed(20, 4)", "hcl_float(32)",
-                  "hcl_float(32)", "hcl_float(64)", "hcl_saturate(hcl_int(14))",
-                  "hcl_round(hcl_fixed(14, 2))", "hcl_saturate(hcl_round_even(hcl_fixed(24, 1)))");
+                  "hcl_float(32)", avoids_float64 ? "hcl_float(32)" : "hcl_float(64)",
+                  "hcl_saturate(hcl_int(14))", "hcl_round(hcl_fixed(14, 2))",
+                  "hcl_saturate(hcl_round_even(hcl_fixed(24, 1)))");
 }
 
 static const char *element_type(void) {
