@@ -36,12 +36,14 @@ static Verdict verdict_of(Outcome outcome, const char *prefix, const char *messa
     return verdict;
 }
 
-/* A refusal blames a line of the schedule, and offers help. */
+/* A refusal blames a line of the schedule, or a tensor that the chip has no room for, and offers
+ * help. */
 static Verdict judge_refusal(Lines lines, const char *error) {
     int line = starts_with(error, "fuzz.c:") ? number(error + strlen("fuzz.c:")) - FIRST_LINE : -1;
     if (strstr(error, "internal error"))
         return verdict_of(FAILED, "", error);
-    if (line < 0 || line >= lines.count || !starts_with(lines.at[line], "hcl_"))
+    bool lacks_room = strstr(error, "error: the design needs");
+    if (line < 0 || line >= lines.count || !(lacks_room || starts_with(lines.at[line], "hcl_")))
         return verdict_of(FAILED, "no request is blamed: ", error);
     if (!strstr(error, "\n  help: "))
         return verdict_of(FAILED, "no help is given: ", error);
