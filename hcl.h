@@ -308,6 +308,17 @@ void hcl_begin_operator(hcl_site caller);
 #define hcl_dataflow(s, loop) hcl__dataflow(HCL__HERE, (s).handle, loop)
 /* Lets the stage's float reductions be reordered, which may change their results. */
 #define hcl_reassociate(s) hcl__reassociate(HCL__HERE, (s).handle)
+/* Finishes the whole design's schedule, around the other requests. Its options are the fields of
+ * hcl_budget. See docs/auto.md. */
+#define hcl_autoschedule(...) \
+    hcl__autoschedule(HCL__HERE, HCL__OPTIONS(hcl__autoschedule_options, .none = 0, __VA_ARGS__))
+
+/* What an automatic schedule may take of an FPGA: a share of each resource, by default 0.75, or a
+ * number of it. A negative number allows none. */
+typedef struct {
+    double share;
+    int64_t luts, flip_flops, block_rams, dsps;
+} hcl_budget;
 
 #define HCL_ALL_DIMS (-1)
 typedef enum { HCL_BRAM = 1, HCL_URAM, HCL_LUTRAM, HCL_REGISTERS } hcl_storage_kind;
@@ -355,6 +366,12 @@ typedef struct {
     int64_t width;
 } hcl__to_options;
 
+typedef struct {
+    int none;
+    double share;
+    int64_t luts, flip_flops, block_rams, dsps;
+} hcl__autoschedule_options;
+
 void hcl__split(hcl__site site, hcl__handle stage, const char *loop, hcl__split_options options);
 void hcl__tile(hcl__site site, hcl__handle stage, const char *y, const char *x, int64_t y_factor,
                int64_t x_factor);
@@ -378,6 +395,7 @@ void hcl__stream_to(hcl__site site, hcl_tensor tensor, hcl__handle consumer,
 void hcl__to(hcl__site site, hcl_tensor tensor, hcl__to_options options);
 void hcl__dataflow(hcl__site site, hcl__handle stage, const char *loop);
 void hcl__reassociate(hcl__site site, hcl__handle stage);
+void hcl__autoschedule(hcl__site site, hcl__autoschedule_options options);
 
 /* ---- Building and running designs ----------------------------------------------------------- */
 
@@ -391,12 +409,13 @@ typedef enum { HCL_SIM, HCL_REFERENCE, HCL_CPU, HCL_SW_EMU, HCL_HW_EMU, HCL_HW }
 /* Use designated initialisers here and below: zero is the default, and fields may be added. */
 typedef struct {
     const char *const *params; /* "N=128" and so on, ended by NULL */
-    const char *schedule;      /* a name or "none"; by default the first */
+    const char *schedule;      /* a name, "none" or "auto"; by default the first */
     const char *scheme;
     const char *platform;
     const char *backend;
-    bool flatten; /* one-dimensional arrays in the kernel */
-    void *user;   /* passed to the body */
+    bool flatten;      /* one-dimensional arrays in the kernel */
+    void *user;        /* passed to the body */
+    hcl_budget budget; /* of an automatic schedule; it overrides hcl_autoschedule's */
 } hcl_build_options;
 
 typedef struct {
@@ -454,6 +473,8 @@ hcl_status hcl_status_of(const hcl_design *design);
 const char *hcl_error(const hcl_design *design);
 /* Remarks that are not errors, a line or two each; "" if there are none. */
 const char *hcl_notices(const hcl_design *design);
+/* An automatic schedule as an HCL_SCHEDULE block, with its reasons; "" if there is none. */
+const char *hcl_schedule_text(const hcl_design *design);
 
 /* Arguments come in declaration order, outputs last. Data is row-major. A value is its raw bits,
  * extended into the smallest of 8, 16, 32 or 64 bits, or into little-endian 64-bit words. */

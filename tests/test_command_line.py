@@ -67,7 +67,10 @@ def test_version(gen):
         ("--schedule --flatten", "--schedule needs a value"),
         ("--schedule=", "--schedule needs a value"),
         ("--flatten=1", "--flatten takes no value"),
-        ("--schedule pipd", "did you mean 'piped'? the schedules are split, piped, wrong, none"),
+        (
+            "--schedule pipd",
+            "did you mean 'piped'? the schedules are split, piped, wrong, none, auto",
+        ),
         ("--scheme big", "the schemes are tiny"),
         ("--platform u281", "did you mean 'u280'?"),
         ("--backend vhdl", "the back ends are vitis-hls"),
@@ -98,7 +101,7 @@ def test_bad_usage(gen, line, words):
     gen.refuses(*line.split(), words=words, status=2)
 
 
-@pytest.mark.parametrize("line", ["report --json", "--schedule auto"])
+@pytest.mark.parametrize("line", ["report --json"])
 def test_what_this_version_lacks_is_said(gen, line):
     gen.refuses(*line.split(), words="unsupported in this version")
 

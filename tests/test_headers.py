@@ -8,7 +8,7 @@ import support
 from support import ROOT
 
 LAYERS = ["base", "ir", "target", "analysis", "eval", "front", "schedule", "hw", "pass", "emit"]
-LAYERS += ["run", "cli", "lib"]
+LAYERS += ["auto/schedule", "run", "auto/tune", "cli", "lib"]
 HEADERS = sorted(p for p in (ROOT / "hcl").glob("*/**/*.h") if "templates" not in p.parts)
 COMPILERS = ["gcc", "clang"]
 STRICT = [*support.WARNINGS, f"-I{ROOT}"]
@@ -20,7 +20,8 @@ def includes(header):
 
 
 def layer(header):
-    return LAYERS.index(header.relative_to(ROOT / "hcl").parts[0])
+    parts = header.relative_to(ROOT / "hcl").parts
+    return LAYERS.index("/".join(parts[:2]) if parts[0] == "auto" else parts[0])
 
 
 def test_a_header_includes_only_its_own_and_earlier_layers():

@@ -149,12 +149,14 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
                                  .scheme = values[HCL__FLAG_SCHEME],
                                  .platform = values[HCL__FLAG_PLATFORM],
                                  .backend = values[HCL__FLAG_BACKEND],
-                                 .flatten = values[HCL__FLAG_FLATTEN]};
+                                 .flatten = values[HCL__FLAG_FLATTEN],
+                                 .budget = cli->budget};
     hcl_design *design =
         cli->command != HCL__CLI_TUNE ? hcl_build(name, body, &options)
         : values[HCL__FLAG_TRIAL]
             ? hcl__single_trial(name, body, &options, &cli->tune, values[HCL__FLAG_TRIAL])
             : hcl_tune(name, body, &options, &cli->tune);
+    fputs(hcl_schedule_text(design), cli->command == HCL__CLI_EMIT ? stdout : stderr);
     if (values[HCL__FLAG_USAGE])
         hcl__describe_design(design);
     else if (cli->command == HCL__CLI_EMIT)

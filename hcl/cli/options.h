@@ -20,7 +20,8 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
 /* clang-format off */
 /* name, spelling, its value if it takes one, the commands that it serves (NULL: all), meaning */
 #define HCL__FLAGS(X) \
-    X(SCHEDULE, "--schedule", "NAME",        NULL,        "a schedule, or none; by default the first") \
+    X(SCHEDULE, "--schedule", "NAME",        NULL,        "a schedule, none or auto; by default the first") \
+    X(RESOURCES, "--resources", "LIST",      NULL,        "for auto: 25%, or luts=N,flip_flops=N,block_rams=N,dsps=N") \
     X(SCHEME,   "--scheme",   "NAME",        NULL,        "number formats; by default those declared") \
     X(PLATFORM, "--platform", "NAME",        NULL,        "the board; by default u280") \
     X(BACKEND,  "--backend",  "NAME",        NULL,        "by default the platform's") \
@@ -65,6 +66,7 @@ typedef struct {
     hcl__strings params, inputs, outputs, limits, kept;
     hcl_run_options run;
     hcl_tune_options tune;
+    hcl_budget budget;
 } hcl__cli;
 
 /* Returns how many words it took. `next` may be NULL. */
@@ -158,6 +160,35 @@ static hcl_tune_options hcl__read_tune_flags(hcl__cli *cli, const char *called_a
                               .force = cli->values[HCL__FLAG_FORCE]};
 }
 
+static void hcl__read_resource(hcl__cli *cli, const char *item) {
+    static const char *const names[] = {"luts", "flip_flops", "block_rams", "dsps"};
+    hcl_budget *budget = &cli->budget;
+    int64_t *counts[] = {&budget->luts, &budget->flip_flops, &budget->block_rams, &budget->dsps};
+    const char *equals = strchr(item, '=');
+    char *end = NULL;
+    long long count = 0;
+    double percent = strtod(item, &end);
+    if (equals && hcl__parse_integer(equals + 1, 0, INT_MAX, &count))
+        *counts[hcl__chosen(&cli->ctx, "resource",
+                            hcl__format(&cli->ctx, "%.*s", (int)(equals - item), item),
+                            HCL__NAMES_IN(names))] = count ? count : -1;
+    else if (!strcmp(end, "%") && percent > 0 && percent <= 10000)
+        budget->share = percent / 100;
+    else
+        hcl__fail_with(&cli->ctx, HCL_BAD_USAGE,
+                       "--resources cannot take '%s'" HCL__HELP
+                       "give a share of the chip or whole numbers, as in 25%%,dsps=16",
+                       item);
+}
+
+static void hcl__read_resources(hcl__cli *cli) {
+    for (const char *rest = cli->values[HCL__FLAG_RESOURCES]; rest;) {
+        size_t length = strcspn(rest, ",");
+        hcl__read_resource(cli, hcl__format(&cli->ctx, "%.*s", (int)length, rest));
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
+}
+
 static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
     HCL__ENTER(&cli->ctx, cli->ctx.status);
     for (int i = 1; i < argc;) {
@@ -171,6 +202,7 @@ static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
     if (cli->values[HCL__FLAG_USAGE] || cli->values[HCL__FLAG_VERSION])
         return HCL_OK;
     hcl__choose_command(cli);
+    hcl__read_resources(cli);
     if (cli->values[HCL__FLAG_MODE])
         cli->run.mode = (hcl_mode)hcl__chosen(&cli->ctx, "mode", cli->values[HCL__FLAG_MODE],
                                               HCL__NAMES_IN(hcl__mode_names));

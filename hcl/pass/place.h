@@ -107,7 +107,7 @@ static hcl__system hcl__lower_system(hcl__ctx *ctx, hcl__program algorithm,
     system.is_native = target.backend == HCL__C;
     const hcl__schedule *schedules = system.parts.count > 1
                                          ? hcl__route_requests(ctx, &system, requests)
-                                         : &(hcl__schedule){requests};
+                                         : &(hcl__schedule){.requests = requests};
     hcl__target host = hcl__on_processor(target);
     HCL__EACH(i, system.parts) {
         hcl__part *part = &system.parts.at[i];

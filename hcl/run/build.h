@@ -3,6 +3,7 @@
 #define HCL__RUN_BUILD_H
 
 #include "../analysis/bounds.h"
+#include "../auto/schedule/autoschedule.h"
 #include "../front/body.h"
 #include "../front/numbers/demands.h"
 #include "../ir/layout.h"
@@ -108,11 +109,8 @@ static void hcl__check_option_names(hcl_design *design) {
         hcl__chosen(ctx, "scheme", options->scheme, design->scheme_names);
     if (!options->schedule || design->chosen_schedule)
         return;
-    if (!strcmp(options->schedule, "auto"))
-        hcl__fail_with(ctx, HCL_FAILED,
-                       "automatic scheduling is unsupported in this version" HCL__HELP
-                       "write an HCL_SCHEDULE, or use --schedule none");
     HCL__APPEND(ctx, schedules, "none");
+    HCL__APPEND(ctx, schedules, "auto");
     hcl__chosen(ctx, "schedule", options->schedule, schedules);
 }
 
@@ -122,6 +120,7 @@ static hcl_status hcl__accept_algorithm(hcl_design *design) {
     hcl__verify(ctx, &design->algorithm, "algorithm");
     design->algorithm = hcl__settle_demands(ctx, design->algorithm);
     hcl__check_bounds(ctx, &design->algorithm);
+    hcl__finish_schedule(design);
     return HCL_OK;
 }
 

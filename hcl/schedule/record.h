@@ -3,7 +3,7 @@
 #ifndef HCL__SCHEDULE_RECORD_H
 #define HCL__SCHEDULE_RECORD_H
 
-#include "../front/design.h"
+#include "../front/builder.h"
 #include "crossing.h"
 #include "request.h"
 
@@ -12,6 +12,7 @@ static hcl__request *hcl__new_request(hcl_design *design, hcl__request_kind kind
     hcl__request *request = HCL__NEW(ctx, hcl__request, 1);
     request->kind = kind;
     request->site = ctx->site;
+    request->is_in_block = hcl__enclosing(design->builder, HCL__IN_SCHEDULE) != NULL;
     if (!design->schedule)
         design->schedule = HCL__NEW(ctx, hcl__schedule, 1);
     /* A helper may schedule what it builds, outside any HCL_SCHEDULE; "none" drops that too. */
@@ -84,6 +85,16 @@ static hcl__symbol *hcl__promise_buffer(hcl__ctx *ctx, hcl__request *request, co
                                           tensor, tensor->rank, (int64_t[HCL_MAX_RANK]){0});
     buffer->parent = request->stage;
     request->buffer = buffer;
+    return buffer;
+}
+
+static hcl__sym hcl__promise_copy(hcl__ctx *ctx, hcl__request *request) {
+    hcl__symbol *buffer = hcl__promise_buffer(ctx, request, "local");
+    /* The copy is a stage, so that its loops can be scheduled through the buffer's handle. */
+    hcl__symbol *copy = hcl__new_symbol(
+        ctx, HCL__STAGE_SYMBOL, hcl__format(ctx, "copy_%s", request->tensor->name), (hcl_type){0});
+    copy->computes = buffer;
+    buffer->computed_by = copy;
     return buffer;
 }
 
@@ -167,13 +178,7 @@ hcl_tensor hcl__buffer_at(hcl__site site, hcl_tensor tensor, hcl__handle stage, 
     request->stage = hcl__stage_of(design, stage);
     if (loop)
         hcl__name_loop(ctx, request, loop);
-    hcl__symbol *buffer = hcl__promise_buffer(ctx, request, "local");
-    /* The copy is a stage, so that its loops can be scheduled through the buffer's handle. */
-    hcl__symbol *copy = hcl__new_symbol(
-        ctx, HCL__STAGE_SYMBOL, hcl__format(ctx, "copy_%s", request->tensor->name), (hcl_type){0});
-    copy->computes = buffer;
-    buffer->computed_by = copy;
-    return (hcl_tensor){hcl__handle_to(design, buffer)};
+    return (hcl_tensor){hcl__handle_to(design, hcl__promise_copy(ctx, request))};
 }
 
 void hcl__double_buffer(hcl__site site, hcl__double_buffer_options options) {

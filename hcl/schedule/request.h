@@ -63,13 +63,17 @@ typedef struct {
             bool streams;    /* set by the pass "transfers": it then acts as an hcl_stream too */
         } to;
     } as;
-    bool honoured; /* set by whatever carries it out; lowering ends by checking them all */
+    bool is_in_block; /* an HCL_SCHEDULE made it */
+    bool honoured;    /* set by whatever carries it out; lowering ends by checking them all */
 } hcl__request;
 
 typedef HCL__LIST(hcl__request *) hcl__requests;
 
 typedef struct hcl__schedule {
     hcl__requests requests;
+    hcl__site finisher;  /* of the hcl_autoschedule, if there is one */
+    hcl_budget budget;   /* that it gave */
+    const char *listing; /* of an automatic schedule, as an HCL_SCHEDULE block */
 } hcl__schedule;
 
 #endif

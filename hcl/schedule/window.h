@@ -46,7 +46,7 @@ static const char *hcl__find_moving(hcl__ctx *ctx, hcl__slide *slide, hcl__acces
                                     hcl__access *leader) {
     slide->dim = -1;
     HCL__EACH(i, reads)
-        for (int d = 0; d < reads.at[i].node->count; d++) {
+        for (int d = 0; d < hcl__subscript_count(reads.at[i].node); d++) {
             if (d == slide->dim ||
                 !hcl__mentions(hcl__subscript_at(ctx, reads.at[i], d), slide->loop->symbol))
                 continue;

@@ -32,6 +32,7 @@ typedef HCL__LIST(hcl__claim) hcl__claims;
 typedef struct {
     const hcl__program *program;
     hcl__map claims; /* a parameter of a module or a buffer, as text -> hcl__claims */
+    bool plans_all;  /* the user's tensors too, for the automatic schedule */
 } hcl__bank_planner;
 
 /* ---- What each loop needs ---- */
@@ -73,7 +74,7 @@ typedef struct {
 static void hcl__add_demand(hcl__ctx *ctx, hcl__bank_planner *planner, hcl__iteration_demands *step,
                             hcl__access access) {
     hcl__sym tensor = access.node->symbol;
-    if (!tensor->rank || !(tensor->is_buffer || step->in_module))
+    if (!tensor->rank || !(tensor->is_buffer || step->in_module || planner->plans_all))
         return;
     hcl__demand *demand = HCL__RECORD(ctx, &step->demands, tensor, hcl__demand);
     HCL__APPEND(ctx, demand->addresses, hcl__address_of(ctx, access));
@@ -261,13 +262,18 @@ static hcl__ir hcl__bank_buffers_in(hcl__ctx *ctx, hcl__ir node, void *planner) 
     return hcl__allocate_as(ctx, buffer, hcl__plan_banks(ctx, buffer, claims, *node->as.memory));
 }
 
+static void hcl__find_all_bank_demands(hcl__ctx *ctx, hcl__bank_planner *planner) {
+    const hcl__program *program = planner->program;
+    HCL__EACH(i, program->functions) {
+        hcl__iteration_demands outside = {.marks = &hcl__plain_loop,
+                                          .in_module = i < program->functions.count - 1};
+        hcl__find_bank_demands(ctx, planner, &outside, program->functions.at[i].body, NULL);
+    }
+}
+
 static hcl__program hcl__bank_buffers(hcl__ctx *ctx, hcl__program program) {
     hcl__bank_planner planner = {.program = &program, .claims.by_text = true};
-    HCL__EACH(i, program.functions) {
-        hcl__iteration_demands outside = {.marks = &hcl__plain_loop,
-                                          .in_module = i < program.functions.count - 1};
-        hcl__find_bank_demands(ctx, &planner, &outside, program.functions.at[i].body, NULL);
-    }
+    hcl__find_all_bank_demands(ctx, &planner);
     return hcl__map_bodies(ctx, program, hcl__bank_buffers_in, &planner);
 }
 

@@ -1,0 +1,120 @@
+/* hcl/auto/schedule/flows.h - the tensors that pass from one nest to later ones in row-major order,
+ * and so could be streams. hcl_stream has the last word. */
+#ifndef HCL__AUTO_SCHEDULE_FLOWS_H
+#define HCL__AUTO_SCHEDULE_FLOWS_H
+
+#include "survey.h"
+
+enum { HCL__MOST_HELD_BY_A_STREAM = 1024 };
+
+/* The loops that carry a nest over a tensor once, in row-major order; outermost first. */
+typedef HCL__LIST(hcl__loop_use *) hcl__raster;
+
+typedef struct {
+    hcl__sym tensor;
+    hcl__levels ends; /* the nest that writes it, then those that read it; all have one parent */
+    HCL__LIST(hcl__raster) rasters; /* of each end */
+    int index;
+    bool is_refused;
+} hcl__passage;
+
+typedef struct {
+    HCL__LIST(hcl__passage *) all;
+    hcl__map of; /* by tensor */
+} hcl__passages;
+
+/* The use by the one inner loop that makes all the accesses, or NULL. */
+static hcl__loop_use *hcl__sole_inner_use(const hcl__loop_use *use) {
+    HCL__EACH(i, use->level->kids) {
+        hcl__loop_use *inner = hcl__use_at(use->level->kids.at[i], use->tensor);
+        if (inner && inner->accesses.count == use->accesses.count)
+            return inner;
+    }
+    return NULL;
+}
+
+/* Empty if the nest has no such order. */
+static hcl__raster hcl__raster_of(hcl__ctx *ctx, hcl__loop_use *use) {
+    hcl__raster raster = {0};
+    uint64_t swept = 0;
+    int dim = -1;
+    for (; use; use = hcl__sole_inner_use(use)) {
+        if (use->level->trips == 1)
+            continue;
+        const hcl__slide *slide = hcl__slide_of(ctx, use);
+        if (!slide || slide->direction < 0 || slide->dim <= dim)
+            break;
+        int64_t skipped = 1;
+        for (int d = dim + 1; d < slide->dim; d++)
+            skipped *= hcl__box_of(ctx, use)->extent[d];
+        if (skipped > 1)
+            break;
+        dim = slide->dim;
+        swept |= (uint64_t)1 << dim;
+        HCL__APPEND(ctx, raster, use);
+    }
+    double held = 1;
+    for (int d = 0; raster.count && d < raster.at[0]->tensor->rank; d++)
+        held *=
+            swept >> d & 1 ? 1 : (double)hcl__box_of(ctx, raster.at[raster.count - 1])->extent[d];
+    return held > HCL__MOST_HELD_BY_A_STREAM ? (hcl__raster){0} : raster;
+}
+
+static int hcl__place_in_raster(hcl__raster raster, const hcl__level *level) {
+    HCL__EACH(i, raster)
+        if (raster.at[i]->level == level)
+            return i;
+    return -1;
+}
+
+/* Whether reading in order takes a line or a window along this loop. */
+static bool hcl__needs_window(const hcl__loop_use *use, bool is_last) {
+    return hcl__span_width(use->slide->reach) > (is_last ? use->slide->stride : 1);
+}
+
+static bool hcl__is_in_order(hcl__ctx *ctx, hcl__passage *flow, const hcl__level *parent) {
+    const hcl__loop_use *around = hcl__use_at(parent, flow->tensor);
+    if (flow->ends.count < 2 || !flow->tensor->rank || flow->tensor->is_buffer ||
+        flow->tensor->is_input || (around && !around->is_local))
+        return false;
+    HCL__EACH(i, flow->ends) {
+        hcl__level *end = flow->ends.at[i];
+        hcl__loop_use *use = hcl__use_at(end, flow->tensor);
+        if (!(use->access & HCL__WRITES) != (i > 0) || !end->stage)
+            return false;
+        hcl__raster raster = hcl__raster_of(ctx, use);
+        for (int j = 0; !i && j < raster.count; j++)
+            if (hcl__needs_window(raster.at[j], true))
+                return false;
+        if (!raster.count)
+            return false;
+        HCL__APPEND(ctx, flow->rasters, raster);
+    }
+    return true;
+}
+
+static void hcl__find_flows(hcl__ctx *ctx, hcl__passages *flows, const hcl__level *parent) {
+    hcl__passages here = {0};
+    HCL__EACH(i, parent->kids) {
+        hcl__level *nest = parent->kids.at[i];
+        hcl__find_flows(ctx, flows, nest);
+        HCL__EACH(j, nest->uses) {
+            if (nest->uses.at[j]->is_local)
+                continue;
+            hcl__passage *flow = HCL__RECORD(ctx, &here.of, nest->uses.at[j]->tensor, hcl__passage);
+            if (!flow->tensor)
+                HCL__APPEND(ctx, here.all, flow);
+            flow->tensor = nest->uses.at[j]->tensor;
+            HCL__APPEND(ctx, flow->ends, nest);
+        }
+    }
+    HCL__EACH(i, here.all)
+        if (!hcl__get(&flows->of, here.all.at[i]->tensor) &&
+            hcl__is_in_order(ctx, here.all.at[i], parent)) {
+            here.all.at[i]->index = flows->all.count;
+            HCL__APPEND(ctx, flows->all, here.all.at[i]);
+            hcl__put(ctx, &flows->of, here.all.at[i]->tensor, here.all.at[i]);
+        }
+}
+
+#endif

@@ -1,0 +1,283 @@
+/* hcl/auto/schedule/hardware.h - finds a schedule for an FPGA.
+ *
+ * Rough figures pick a plan, the plan is lowered, and the model behind `report` prices it. What it
+ * refuses is struck off and what it measures corrects the rough figures, which pick again. The
+ * search is bounded by the nodes that it has lowered, and not by a clock, so it always ends alike.
+ */
+#ifndef HCL__AUTO_SCHEDULE_HARDWARE_H
+#define HCL__AUTO_SCHEDULE_HARDWARE_H
+
+#include "../../hw/estimate.h"
+#include "banks.h"
+
+enum {
+    HCL__MOST_TRIALS = 10,
+    HCL__MOST_MOVED_STAGES = 6,
+    HCL__MOST_COPIED_NODES = 6000, /* beyond what any design needs for its pipelines */
+    HCL__MOST_WORK = 60000
+};
+
+typedef struct {
+    hcl__auto_moves moves;
+    double cycles, merit;
+    hcl__area area;
+    bool is_estimated; /* else it has the rough figures, or none */
+} hcl__appraisal;
+
+/* Whether a stage of the user's is left to this search; those on the host are not surveyed. */
+static void hcl__keep_nameable(hcl__autoscheduler *s, hcl__survey *survey) {
+    HCL__EACH(i, survey->levels)
+        if (survey->levels.at[i]->stage && !hcl__path_to(s->design, survey->levels.at[i]->stage))
+            survey->levels.at[i]->stage = NULL;
+}
+
+/* NULL if the moves are refused. */
+static hcl__selector *hcl__selector_after(hcl__autoscheduler *s, hcl__auto_moves moves,
+                                          hcl__area limit) {
+    hcl__system system;
+    const hcl__auto_move *culprit;
+    if (!hcl__try_moves(s, moves, "buffers", &system, &culprit))
+        return NULL;
+    const hcl__platform *platform = s->design->target.platform;
+    hcl__selector *selector = HCL__NEW(s->ctx, hcl__selector, 1);
+    *selector = (hcl__selector){s->ctx,
+                                hcl__survey_of(s->ctx, &system, s->design->target),
+                                .limit = limit,
+                                .scale = {{1, 1, 1, 1, 1}},
+                                .most_lanes = HCL__MOST_AUTO_LANES,
+                                .slack = 1};
+    hcl__survey *survey = &selector->survey;
+    hcl__keep_nameable(s, survey);
+    hcl__find_flows(s->ctx, &selector->flows, survey->root);
+    hcl__measure_nest(s->ctx, survey->root);
+    hcl__lister lister = {{s->ctx, platform, &selector->flows, limit.of[HCL__OF_RAMS] / 2},
+                          &s->directed,
+                          limit,
+                          .count = &(int){0}};
+    HCL__EACH(i, survey->root->kids)
+        hcl__list_options(&lister, survey->root->kids.at[i]);
+    s->work += *lister.count;
+    return selector;
+}
+
+/* ---- Stages that move ---- */
+
+/* The one nest beside the producer's that reads its tensor, or NULL. */
+static hcl__level *hcl__sole_reader(const hcl__level *producer, hcl__sym tensor) {
+    hcl__level *reader = NULL;
+    HCL__EACH(i, producer->parent->kids) {
+        hcl__level *nest = producer->parent->kids.at[i];
+        if (nest != producer && hcl__use_at(nest, tensor) && reader)
+            return NULL;
+        reader = nest != producer && hcl__use_at(nest, tensor) ? nest : reader;
+    }
+    return reader;
+}
+
+/* Adds the move with this number for a compute that cannot be a stream, if it is worth a look. */
+static bool hcl__propose_stage_move(hcl__proposal *p, const hcl__selector *selector,
+                                    hcl__sym tensor, int which) {
+    const hcl__level *nest = NULL;
+    for (int i = 0; !nest && i < selector->survey.levels.count; i++)
+        nest = selector->survey.levels.at[i]->stage == tensor->computed_by
+                   ? selector->survey.levels.at[i]
+                   : NULL;
+    if (!nest || hcl__get(&selector->flows.of, tensor))
+        return false;
+    bool is_large = hcl__weigh_area(selector, hcl__stored_area(selector, tensor), false) > 0.25;
+    const hcl__level *innermost = nest, *reader = hcl__sole_reader(nest, tensor);
+    while (hcl__is_perfect(innermost))
+        innermost = innermost->kids.at[0];
+    bool is_cheap =
+        !innermost->kids.count && innermost->latency <= 2 && !innermost->area.of[HCL__OF_DSPS];
+    if (which == 0)
+        return (is_large || is_cheap) &&
+               hcl__propose(
+                   p, (hcl__request){HCL__ASK_INLINE, .stage = nest->stage, .tensor = tensor}, NULL,
+                   "it cannot be a stream, and costs less to compute where it is read than to "
+                   "store");
+    hcl__phraser w = hcl__phraser_for(p, &selector->survey);
+    return is_large && reader && reader->stage &&
+           hcl__propose(
+               p, (hcl__request){HCL__ASK_COMPUTE_AT, .stage = reader->stage, .tensor = tensor},
+               hcl__level_name(&w, reader),
+               "it is too large to store, so it is made a part at a time");
+}
+
+static double hcl__rough_merit(const hcl__selector *selector) {
+    hcl__layout_plan plan = hcl__select_plan(selector);
+    return hcl__plan_merit(selector, &plan);
+}
+
+/* Inlines or moves the computes that the rough figures say gain by it, readers first. */
+static hcl__selector *hcl__move_stages(hcl__autoscheduler *s, hcl__selector *selector,
+                                       hcl__auto_moves *moves) {
+    hcl__levels nests = selector->survey.levels;
+    double merit = NAN;
+    for (int i = nests.count - 1, looks = 0; i >= 0 && looks < HCL__MOST_MOVED_STAGES; i--) {
+        hcl__sym stage = nests.at[i]->stage, tensor = stage ? stage->computes : NULL;
+        if (!tensor || tensor->is_output || nests.at[i]->parent->stage == stage ||
+            hcl__get(&s->directed, stage) || hcl__get(&s->directed, tensor))
+            continue;
+        hcl__auto_moves before = *moves;
+        const hcl__selector *unmoved = selector;
+        for (int which = 0; which < 2 && s->work < HCL__MOST_WORK / 4.0; which++) {
+            hcl__proposal p = hcl__proposal_after(s, before);
+            if (!hcl__propose_stage_move(&p, unmoved, tensor, which))
+                continue;
+            looks++;
+            merit = isnan(merit) ? hcl__rough_merit(selector) : merit;
+            hcl__selector *other = hcl__selector_after(s, p.moves, selector->limit);
+            double own = other ? hcl__rough_merit(other) : INFINITY;
+            if (own < merit - 0.02) {
+                merit = own;
+                selector = other;
+                *moves = p.moves;
+            }
+        }
+    }
+    return selector;
+}
+
+/* ---- Trials ---- */
+
+/* Whether what befalls one shape will befall the other too. */
+static bool hcl__is_wider_kin(const hcl__shape *other, const hcl__shape *shape) {
+    return other->inner == shape->inner && other->order == shape->order &&
+           other->wants_registers == shape->wants_registers && other->lanes >= shape->lanes &&
+           other->units >= shape->units && (other->jammed == shape->jammed || !shape->jammed);
+}
+
+static void hcl__strike_off(hcl__selector *selector, const hcl__auto_move *culprit) {
+    const hcl__shape *shape = culprit->owner;
+    const hcl__request *request = culprit->request;
+    for (int i = 0; shape && i < shape->top->options->shapes.count; i++)
+        shape->top->options->shapes.at[i]->is_refused |=
+            hcl__is_wider_kin(shape->top->options->shapes.at[i], shape);
+    HCL__EACH(i, selector->flows.all)
+        selector->flows.all.at[i]->is_refused |=
+            request->kind == HCL__ASK_STREAM &&
+            selector->flows.all.at[i]->tensor->origin == request->tensor;
+    HCL__EACH(i, selector->survey.levels) {
+        hcl__level *level = selector->survey.levels.at[i];
+        if (request->kind == HCL__ASK_DATAFLOW && level->stage == request->stage &&
+            !strncmp(request->loops.at[0], hcl__loop_name(level->loop),
+                     strcspn(request->loops.at[0], "#")))
+            level->options->may_overlap = false;
+    }
+}
+
+typedef struct {
+    const hcl__system *system;
+    hcl__target target;
+    hcl__estimate figures;
+} hcl__trial_estimate;
+
+static void hcl__estimate_for_trial(hcl__ctx *ctx, void *env) {
+    hcl__trial_estimate *t = env;
+    t->figures = hcl__estimate_of(ctx, t->system, t->target, true);
+}
+
+/* A pipeline that is slower than was thought makes its wider kin so too. */
+static void hcl__learn_from_loop(const hcl__loop_figures *loop, hcl__auto_moves moves) {
+    int index = loop->is_pipelined ? hcl__move_at(loop->loop->as.loop->site) : -1;
+    hcl__shape *shape = index >= 0 && index < moves.count ? moves.at[index].owner : NULL;
+    if (!shape || loop->is_assumed || (double)loop->cycles < 1.05 * shape->busy)
+        return;
+    double ratio = (double)loop->cycles / shape->busy,
+           copies = (double)(shape->lanes * shape->units);
+    bool is_saturated = (double)loop->ii > shape->ii && copies > 1;
+    hcl__shapes all = shape->top->options->shapes;
+    HCL__EACH(i, all) {
+        hcl__shape *other = all.at[i];
+        if (!hcl__is_wider_kin(other, shape))
+            continue;
+        double busy = other->busy * ratio;
+        if (is_saturated && other->lanes > shape->lanes && other->units == shape->units)
+            busy = fmax(busy, (double)loop->cycles);
+        other->cycles += busy - other->busy;
+        other->busy = busy;
+    }
+}
+
+static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
+                                 const hcl__layout_plan *plan, hcl__auto_moves moves,
+                                 const hcl__system *system) {
+    hcl__trial_estimate trial = {system, .target = s->design->target};
+    hcl__appraisal verdict = {moves, plan->cycles, .area = plan->area};
+    int culprit;
+    verdict.is_estimated =
+        hcl__attempt(s->ctx, hcl__estimate_for_trial, &trial, &culprit) && trial.figures.cycles;
+    s->work += 2 * hcl__system_nodes(system);
+    if (verdict.is_estimated) {
+        hcl__resources used = trial.figures.resources;
+        verdict.cycles = (double)trial.figures.cycles;
+        verdict.area = (hcl__area){
+            {used.luts, used.flip_flops, used.block_rams + 16 * used.ultra_rams, used.dsps}};
+        HCL__EACH(i, trial.figures.loops)
+            hcl__learn_from_loop(&trial.figures.loops.at[i], moves);
+    }
+    double excess = 0, weight = 0;
+    for (int k = 0; k < HCL__OF_NODES; k++) {
+        double little = k < HCL__OF_RAMS ? 50 : 0.5;
+        selector->scale.of[k] =
+            (verdict.area.of[k] + little) / (fmax(plan->area.of[k], 0) + little);
+        excess = fmax(excess, verdict.area.of[k] / selector->limit.of[k]);
+        weight += verdict.area.of[k] / selector->limit.of[k];
+    }
+    weight += plan->area.of[HCL__OF_NODES] / selector->limit.of[HCL__OF_NODES];
+    verdict.merit = hcl__merit(verdict.cycles, weight, excess);
+    return verdict;
+}
+
+/* Lowers a plan, with the banks that it turns out to need. */
+static bool hcl__lower_plan(hcl__proposal *p, hcl__system *system, const hcl__auto_move **culprit) {
+    if (!hcl__try_moves(p->scheduler, p->moves, "regions", system, culprit))
+        return false;
+    HCL__EACH(i, system->parts)
+        if (!system->parts.at[i].on_host)
+            hcl__propose_all_banks(p, &system->parts.at[i].program);
+    return hcl__try_moves(p->scheduler, p->moves, NULL, system, culprit);
+}
+
+/* `limit` has no figure for nodes yet. The verdict has no moves if nothing could be added. */
+static hcl__appraisal hcl__schedule_hardware(hcl__autoscheduler *s, hcl__area limit) {
+    hcl__appraisal best = {.merit = INFINITY};
+    hcl__auto_moves moved = {0};
+    limit.of[HCL__OF_NODES] =
+        HCL__MOST_COPIED_NODES + 12 * hcl__program_nodes(&s->design->algorithm);
+    hcl__selector *selector = hcl__selector_after(s, moved, limit);
+    if (!selector)
+        return best;
+    selector = hcl__move_stages(s, selector, &moved);
+    selector->most_lanes = 1; /* a small plan first, to find the scale */
+    for (int trials = 0, refusals = 0;
+         trials < HCL__MOST_TRIALS && refusals < HCL__MOST_REFUSALS;) {
+        hcl__layout_plan plan = hcl__select_plan(selector);
+        bool has_any = best.merit < INFINITY;
+        if (plan.cycles == INFINITY ||
+            (has_any && hcl__plan_merit(selector, &plan) > best.merit - 0.02) ||
+            (best.merit < 30 && s->work + 4 * plan.area.of[HCL__OF_NODES] > HCL__MOST_WORK))
+            break;
+        hcl__proposal p = hcl__proposal_after(s, moved);
+        hcl__system system;
+        const hcl__auto_move *culprit;
+        hcl__propose_plan(&p, selector, &plan);
+        bool is_accepted = hcl__lower_plan(&p, &system, &culprit);
+        if (culprit) {
+            hcl__strike_off(selector, culprit);
+            refusals++;
+            continue;
+        }
+        trials++;
+        HCL__APPEND(s->ctx, selector->tried, plan.signature);
+        selector->most_lanes = HCL__MOST_AUTO_LANES;
+        selector->slack = trials < HCL__MOST_TRIALS / 2 ? 1.1 : 1;
+        hcl__appraisal verdict =
+            is_accepted ? hcl__judge(s, selector, &plan, p.moves, &system) : best;
+        best = verdict.merit < best.merit ? verdict : best;
+    }
+    return best;
+}
+
+#endif

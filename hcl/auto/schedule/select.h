@@ -1,0 +1,250 @@
+/* hcl/auto/schedule/select.h - chooses a shape for every nest, by the rough figures.
+ *
+ * At a given price of area in cycles, the best choice for each nest does not depend on the others.
+ * So a sweep over prices gives the plans worth comparing. Stages that run at once gain nothing from
+ * outrunning each other, so the sweep is repeated with ever more lanes allowed. */
+#ifndef HCL__AUTO_SCHEDULE_SELECT_H
+#define HCL__AUTO_SCHEDULE_SELECT_H
+
+#include "options.h"
+
+typedef struct {
+    hcl__shape **shapes; /* by the index of their top loop; NULL where it runs as written */
+    bool *overlaps;      /* likewise: whether hcl_dataflow overlaps the loop's steps */
+    bool *streams;       /* by the index of the flow */
+    double cycles;
+    hcl__area area;
+    uint64_t signature;
+} hcl__layout_plan;
+
+typedef struct {
+    hcl__ctx *ctx;
+    hcl__survey survey;
+    hcl__passages flows;
+    hcl__area limit;
+    hcl__area scale; /* from rough figures to the estimate's */
+    HCL__LIST(uint64_t) tried;
+    int64_t most_lanes;
+    double slack; /* how far a plan's rough figures may pass the limit */
+} hcl__selector;
+
+/* The shares of the limit: their sum, or else the largest. */
+static double hcl__weigh_area(const hcl__selector *s, hcl__area area, bool sums) {
+    double weight = 0;
+    for (int k = 0; k < HCL__AREA_KINDS; k++) {
+        double share = area.of[k] * s->scale.of[k] / s->limit.of[k];
+        weight = sums ? weight + share : fmax(weight, share);
+    }
+    return weight;
+}
+
+static hcl__area hcl__stored_area(const hcl__selector *s, hcl__sym tensor) {
+    return hcl__whole_memory_area(s->survey.hardware.platform, tensor);
+}
+
+static void hcl__weigh_shapes(const hcl__selector *s) {
+    HCL__EACH(i, s->survey.levels) {
+        hcl__nest_options *options = s->survey.levels.at[i]->options;
+        options->weight = hcl__weigh_area(s, s->survey.levels.at[i]->area, true);
+        HCL__EACH(j, options->shapes) {
+            hcl__shape *shape = options->shapes.at[j];
+            hcl__area area = shape->area;
+            HCL__EACH(k, shape->feeds)
+                if (shape->feeds.at[k].leaves_order)
+                    hcl__add_area(&area, hcl__stored_area(s, shape->feeds.at[k].tensor), 1);
+            shape->weight = hcl__weigh_area(s, area, true);
+        }
+    }
+}
+
+/* What a loop that is not pipelined adds to the loops inside it. */
+static double hcl__own_cycles(const hcl__level *level) {
+    return hcl__is_perfect(level) ? 0 : level->turns * (ceil(level->latency) + 1);
+}
+
+static double hcl__choose_at_price(hcl__layout_plan *plan, const hcl__level *level, double price,
+                                   int64_t most_lanes) {
+    double least = hcl__own_cycles(level) + price * level->options->weight;
+    HCL__EACH(i, level->kids)
+        least += hcl__choose_at_price(plan, level->kids.at[i], price, most_lanes);
+    if (level->loop && hcl__pipelined_by_request(level->loop->as.loop))
+        least = INFINITY;
+    plan->shapes[level->index] = NULL;
+    HCL__EACH(i, level->options->shapes) {
+        hcl__shape *shape = level->options->shapes.at[i];
+        double cost = shape->cycles + price * shape->weight;
+        if (cost < least && !shape->is_refused &&
+            (shape->lanes <= most_lanes || least == INFINITY)) {
+            least = cost;
+            plan->shapes[level->index] = shape;
+        }
+    }
+    return least == INFINITY ? level->options->work : least;
+}
+
+/* ---- The figures of a whole plan ---- */
+
+/* Finds the shapes that are in force, and gives up the streams that they would disorder. */
+static void hcl__settle_plan(const hcl__selector *s, hcl__layout_plan *plan,
+                             const hcl__level *level) {
+    const hcl__shape *shape = plan->shapes[level->index];
+    plan->overlaps[level->index] = !shape && level->options->may_overlap;
+    hcl__add_area(&plan->area, shape ? shape->area : level->area, 1);
+    if (!shape) {
+        HCL__EACH(i, level->kids)
+            hcl__settle_plan(s, plan, level->kids.at[i]);
+        return;
+    }
+    plan->signature = plan->signature * 1000003 + (uint64_t)shape->serial;
+    if (shape->jammed)
+        plan->overlaps[shape->jammed->index] = false;
+    HCL__EACH(i, shape->feeds)
+        if (shape->feeds.at[i].leaves_order)
+            plan->streams[((hcl__passage *)hcl__get(&s->flows.of, shape->feeds.at[i].tensor))
+                              ->index] = false;
+}
+
+static hcl__area hcl__second_banks(const hcl__selector *s, const hcl__level *level) {
+    hcl__area area = {0};
+    HCL__EACH(i, level->uses)
+        if (level->uses.at[i]->is_local && level->uses.at[i]->tensor->rank &&
+            !hcl__sole_inner_use(level->uses.at[i]))
+            hcl__add_area(&area, hcl__stored_area(s, level->uses.at[i]->tensor), 1);
+    return area;
+}
+
+/* `joined` has, for each loop, the index of the last one that a stream joins it to. */
+static double hcl__plan_cycles(const hcl__selector *s, hcl__layout_plan *plan,
+                               const hcl__level *level, const int *joined, bool may_overlap) {
+    if (plan->shapes[level->index])
+        return plan->shapes[level->index]->cycles;
+    double sum = hcl__own_cycles(level), slowest = 0, region = 0;
+    int last = 0;
+    HCL__EACH(i, level->kids) {
+        const hcl__level *kid = level->kids.at[i];
+        region = fmax(region, hcl__plan_cycles(s, plan, kid, joined, may_overlap));
+        last = (int)hcl__max64(last, joined[kid->index]);
+        slowest = fmax(slowest, region);
+        if (kid->index >= last) {
+            sum += region;
+            region = 0;
+        }
+    }
+    double overlapped = slowest + (sum - slowest) / level->trips + 8 * level->turns;
+    plan->overlaps[level->index] &= may_overlap && overlapped < 0.97 * sum;
+    if (!plan->overlaps[level->index])
+        return sum;
+    hcl__add_area(&plan->area, hcl__second_banks(s, level), 1);
+    plan->signature = plan->signature * 1000003 - (uint64_t)level->index;
+    return overlapped;
+}
+
+static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int *joined,
+                            bool may_overlap) {
+    plan->area = (hcl__area){0};
+    plan->signature = 0;
+    memset(joined, 0, (size_t)(s->survey.levels.count + 1) * sizeof *joined);
+    HCL__EACH(i, s->flows.all)
+        plan->streams[i] = !s->flows.all.at[i]->is_refused;
+    hcl__settle_plan(s, plan, s->survey.root);
+    HCL__EACH(i, s->flows.all) {
+        const hcl__passage *flow = s->flows.all.at[i];
+        for (const hcl__level *at = flow->ends.at[0]->parent; at; at = at->parent)
+            plan->streams[i] &= !plan->shapes[at->index];
+        if (!plan->streams[i])
+            continue;
+        int *reach = &joined[flow->ends.at[0]->index];
+        *reach = (int)hcl__max64(*reach, flow->ends.at[flow->ends.count - 1]->index);
+        hcl__add_area(&plan->area, hcl__stored_area(s, flow->tensor), -1);
+        plan->signature = plan->signature * 31 + (uint64_t)i + 1;
+    }
+    plan->cycles = hcl__plan_cycles(s, plan, s->survey.root, joined, may_overlap);
+}
+
+/* ---- The search ---- */
+
+static hcl__layout_plan hcl__new_plan(const hcl__selector *s) {
+    int levels = s->survey.levels.count + 1;
+    hcl__layout_plan plan = {.cycles = INFINITY};
+    plan.shapes = HCL__NEW(s->ctx, hcl__shape *, levels);
+    plan.overlaps = HCL__NEW(s->ctx, bool, levels);
+    plan.streams = HCL__NEW(s->ctx, bool, s->flows.all.count);
+    return plan;
+}
+
+static void hcl__copy_plan(const hcl__selector *s, hcl__layout_plan *to,
+                           const hcl__layout_plan *from) {
+    size_t levels = (size_t)s->survey.levels.count + 1;
+    memcpy(to->shapes, from->shapes, levels * sizeof(hcl__shape *));
+    memcpy(to->overlaps, from->overlaps, levels * sizeof(bool));
+    memcpy(to->streams, from->streams, (size_t)s->flows.all.count * sizeof(bool));
+    to->cycles = from->cycles;
+    to->area = from->area;
+    to->signature = from->signature;
+}
+
+/* Less is better. Twice the area must buy 7% of the time, and the limit comes before all else. */
+static double hcl__merit(double cycles, double weight, double excess) {
+    return log(cycles + 1) + 0.1 * log(weight + 1e-9) + (excess > 1 ? 30 + 30 * log(excess) : 0);
+}
+
+static double hcl__plan_merit(const hcl__selector *s, const hcl__layout_plan *plan) {
+    hcl__area hoped = plan->area;
+    for (int k = 0; k < HCL__OF_DSPS; k++) /* multipliers are easy to count */
+        hoped.of[k] /= s->slack;
+    return hcl__merit(plan->cycles, hcl__weigh_area(s, plan->area, true),
+                      hcl__weigh_area(s, hoped, false));
+}
+
+typedef struct {
+    hcl__layout_plan best, next;
+    int *joined;
+} hcl__plan_search;
+
+static void hcl__consider_plan(const hcl__selector *s, hcl__plan_search *search) {
+    for (int may_overlap = 1; may_overlap >= 0; may_overlap--) {
+        hcl__total_plan(s, &search->next, search->joined, may_overlap);
+        bool is_new = true, overlaps = false;
+        HCL__EACH(i, s->tried)
+            is_new &= s->tried.at[i] != search->next.signature;
+        if (is_new && hcl__plan_merit(s, &search->next) < hcl__plan_merit(s, &search->best) - 1e-9)
+            hcl__copy_plan(s, &search->best, &search->next);
+        HCL__EACH(i, s->survey.levels)
+            overlaps |= search->next.overlaps[i + 1];
+        if (!overlaps)
+            return;
+    }
+}
+
+/* Chooses anew within one nest of the best plan, at every price. */
+static void hcl__sweep_prices(const hcl__selector *s, hcl__plan_search *search,
+                              const hcl__level *level, int64_t most_lanes) {
+    double previous = -1, price = 1000 * level->options->work;
+    for (int step = 0; step < 100 && price > 0.1; step++, price /= 2) {
+        if (level->parent)
+            hcl__copy_plan(s, &search->next, &search->best);
+        double cost = hcl__choose_at_price(&search->next, level, price, most_lanes), choice = 0;
+        for (int i = level->index; i <= s->survey.levels.count; i++)
+            choice += search->next.shapes[i] ? search->next.shapes[i]->serial * (i + 0.5) : 0;
+        if (choice != previous && cost < INFINITY)
+            hcl__consider_plan(s, search);
+        previous = choice;
+    }
+}
+
+/* The best plan that has not been tried; its cycles are infinite if there is none. */
+static hcl__layout_plan hcl__select_plan(const hcl__selector *s) {
+    hcl__plan_search search = {hcl__new_plan(s),
+                               .joined = HCL__NEW(s->ctx, int, s->survey.levels.count + 1)};
+    search.next = hcl__new_plan(s);
+    hcl__weigh_shapes(s);
+    for (int64_t lanes = 1; lanes <= s->most_lanes; lanes *= 2)
+        hcl__sweep_prices(s, &search, s->survey.root, lanes);
+    bool is_small = s->survey.levels.count < 200 && search.best.cycles < INFINITY;
+    for (int i = 0; is_small && i < s->survey.levels.count; i++)
+        if (s->survey.levels.at[i]->parent->kids.count > 1)
+            hcl__sweep_prices(s, &search, s->survey.levels.at[i], s->most_lanes);
+    return search.best;
+}
+
+#endif
