@@ -67,28 +67,43 @@ typedef struct {
     bool is_met;
 } hcl__tune_outcome;
 
+static bool hcl__saves_on(const hcl__trial *trial, const hcl__trial *declared) {
+    return declared->verdict->refusal ||
+           trial->verdict->measures.cost < declared->verdict->measures.cost;
+}
+
+/* First one that saves something, then one that strains the limits less, then a cheaper one. */
+static bool hcl__is_better_choice(const hcl__trial *trial, const hcl__tune_outcome *outcome) {
+    const hcl__trial *best = outcome->chosen, *declared = outcome->declared;
+    if (trial == declared || trial->verdict->refusal || !best)
+        return trial != declared && !trial->verdict->refusal;
+    if (hcl__saves_on(trial, declared) != hcl__saves_on(best, declared))
+        return hcl__saves_on(trial, declared);
+    double ours = fmax(hcl__worst_strain(trial), 1), theirs = fmax(hcl__worst_strain(best), 1);
+    return ours != theirs ? ours < theirs : trial->cost < best->cost;
+}
+
 /* Picking among all trials would be searching on the held-out samples, so only the front, the
- * repairs and the single width stand. One must also beat the design as declared. */
+ * repairs and the single widths stand. */
 static hcl__tune_outcome hcl__choose_winner(const hcl__study *study) {
     hcl__tune_outcome outcome = {study->trials.at[0], hcl__best_single_width(study, HCL__HELD_OUT),
                                  .front = hcl__front_of_trials(study)};
     hcl__trials standing = {outcome.front.at, outcome.front.count, 0};
     HCL__EACH(i, study->trials)
-        if (study->trials.at[i]->is_repair || study->trials.at[i] == outcome.single)
+        if (study->trials.at[i]->is_repair || study->trials.at[i]->width)
             HCL__APPEND(study->ctx, standing, study->trials.at[i]);
-    HCL__EACH(i, standing) {
-        const hcl__trial *trial = standing.at[i], *best = outcome.chosen;
-        double strain = fmax(hcl__worst_strain(trial), 1);
-        if (trial->cost < outcome.declared->cost &&
-            (!best || strain < fmax(hcl__worst_strain(best), 1) ||
-             (strain == 1 && trial->cost < best->cost)))
-            outcome.chosen = trial;
+    HCL__EACH(i, standing)
+        if (hcl__is_better_choice(standing.at[i], &outcome))
+            outcome.chosen = standing.at[i];
+    outcome.is_met = outcome.chosen && hcl__worst_strain(outcome.chosen) <= 1 &&
+                     hcl__saves_on(outcome.chosen, outcome.declared);
+    HCL__EACH(i, outcome.front) {
+        const hcl__trial *trial = outcome.front.at[i];
+        outcome.rejected += hcl__meets_limits(trial) && trial->strain[HCL__HELD_OUT] > 1 &&
+                            (!outcome.is_met || trial->cost < outcome.chosen->cost);
     }
-    outcome.is_met = outcome.chosen && hcl__worst_strain(outcome.chosen) <= 1;
-    HCL__EACH(i, outcome.front)
-        outcome.rejected +=
-            hcl__meets_limits(outcome.front.at[i]) &&
-            outcome.front.at[i]->cost < (outcome.is_met ? outcome.chosen : outcome.declared)->cost;
+    if (outcome.single == outcome.declared)
+        outcome.single = NULL;
     return outcome;
 }
 

@@ -58,42 +58,48 @@ static void hcl__find_fixed_knobs(hcl__study *study) {
     }
 }
 
-/* A width that meets the limits, if any does. The declared design is the first trial. */
-static int hcl__find_generous_width(hcl__study *study) {
-    for (int width = HCL__GENEROUS_WIDTH; width <= HCL__MOST_GENEROUS_WIDTH; width *= 2) {
-        hcl__trials round = {0};
-        hcl__propose_trial(study, &round, hcl__declared_dials(study));
-        hcl__propose_trial(study, &round, hcl__dials_of_width(study, width, true, false));
-        hcl__run_round(study, round);
-        if (hcl__meets_limits(round.at[1]))
-            return width;
-    }
-    hcl__keep_what_fails(study, 2 * HCL__GENEROUS_WIDTH, hcl__why_unmet);
-    return 2 * HCL__GENEROUS_WIDTH;
-}
+/* A way of narrowing is any of these. */
+enum { HCL__WAY_ROUNDS = 1, HCL__WAY_SATURATES = 2, HCL__NARROWING_WAYS = 4 };
 
 static hcl__trial *hcl__propose_width(hcl__study *study, hcl__trials *round, int width, int way) {
     hcl__trial *trial =
-        hcl__propose_trial(study, round, hcl__dials_of_width(study, width, way & 1, way & 2));
+        hcl__propose_trial(study, round, hcl__dials_of_width(study, width, way & HCL__WAY_ROUNDS, way & HCL__WAY_SATURATES));
     trial->width = trial->width && trial->width < width ? trial->width : width;
     return trial;
+}
+
+/* A width that meets the limits, if need be with some knobs kept. The declared design is the first
+ * trial. Before any knob is given up, narrow widths show how near a cheap scheme comes. */
+static int hcl__find_generous_width(hcl__study *study) {
+    hcl__trials round = {0};
+    hcl__propose_trial(study, &round, hcl__declared_dials(study));
+    for (int width = HCL__GENEROUS_WIDTH; width <= HCL__MOST_GENEROUS_WIDTH; width *= 2) {
+        const hcl__trial *trial = hcl__propose_width(study, &round, width, HCL__WAY_ROUNDS);
+        hcl__run_round(study, round);
+        if (hcl__meets_limits(trial))
+            return width;
+    }
+    for (int width = 4; width < HCL__GENEROUS_WIDTH; width += 4)
+        hcl__propose_width(study, &round, width, HCL__WAY_ROUNDS);
+    hcl__run_round(study, round);
+    hcl__keep_what_fails(study, 2 * HCL__GENEROUS_WIDTH, hcl__why_unmet);
+    return 2 * HCL__GENEROUS_WIDTH;
 }
 
 /* Bisects for each way of narrowing: with or without rounding, and saturation. The widths just
  * above the least are tried too, in case that fails on the held-out samples. */
 static void hcl__search_single_widths(hcl__study *study, int generous) {
-    enum { hcl__ways = 4 };
-    int failing[hcl__ways] = {0}, meeting[hcl__ways] = {generous, generous, generous, generous};
+    int failing[HCL__NARROWING_WAYS] = {0}, meeting[HCL__NARROWING_WAYS] = {generous, generous, generous, generous};
     for (int span = generous; span > 1; span /= 2) {
         hcl__trials round = {0};
-        for (int way = 0; way < hcl__ways; way++)
+        for (int way = 0; way < HCL__NARROWING_WAYS; way++)
             hcl__propose_width(study, &round, failing[way] + span / 2, way);
         hcl__run_round(study, round);
-        for (int way = 0; way < hcl__ways; way++)
+        for (int way = 0; way < HCL__NARROWING_WAYS; way++)
             *(hcl__meets_limits(round.at[way]) ? &meeting[way] : &failing[way]) =
                 failing[way] + span / 2;
     }
-    for (int way = 0; way < hcl__ways; way++)
+    for (int way = 0; way < HCL__NARROWING_WAYS; way++)
         for (int width = meeting[way]; width < meeting[way] + 3; width++) {
             hcl__trials round = {0};
             const hcl__trial *trial = hcl__propose_width(study, &round, width, way);
