@@ -4,9 +4,19 @@
 #define HCL_IMPLEMENTATION
 #include "hcl/lib.h"
 
-// Line buffers and a window, so that the stage reads each element of its input once.
-static hcl_tensor slide(hcl_tensor input, hcl_tensor stage) {
-    return hcl_reuse_at(hcl_reuse_at(input, stage, "y"), stage, "x");
+// Line buffers and a window, so that the layer reads each element of its input once.
+static void slide(hcl_tensor input, hcl_tensor layer) {
+    hcl_reuse_at(hcl_reuse_at(input, layer, "y"), layer, "x");
+}
+
+// `lanes` multiply-adds a cycle, with no pause between one sum and the next.
+static void multiply(hcl_tensor input, hcl_tensor weights, hcl_tensor layer, int lanes) {
+    hcl_vectorize(hcl_buffer_at(weights, layer, NULL), "i1", lanes);
+    hcl_stream(input, .depth = hcl_dim(input, 1)); // takes the next image meanwhile
+    hcl_buffer_at(input, layer, "i0");
+    hcl_split(layer, "i", lanes);
+    hcl_fuse(layer, "o", "io");
+    hcl_pipeline(layer, "oio");
 }
 
 HCL_GENERATOR(lenet) {
@@ -16,7 +26,7 @@ HCL_GENERATOR(lenet) {
     HCL_PARAM(C2, 16);
     HCL_PARAM(F1, 120);
     HCL_PARAM(F2, 84);
-    HCL_PARAM(LANES, 4);
+    HCL_PARAM(LANES, 8);
     const int last_side = (SIDE / 2 - 4) / 2;
     // Saturating to an unsigned type is the ReLU.
     const hcl_type weight = hcl_fixed(8, 7), bias = hcl_fixed(16, 11),
@@ -45,47 +55,46 @@ HCL_GENERATOR(lenet) {
     hcl_tensor dense2 = hcl_op_dense(dense1, w4, .bias = b4, .type = activation, .name = "dense2");
     hcl_tensor scores = hcl_op_dense(dense2, w5, .bias = b5, .name = "scores");
     hcl_tensor labels = hcl_op_argmax(scores, -1, .name = "labels");
-    HCL_OUTPUT(labels);
+    HCL_OUTPUT(scores, labels);
 
     // All layers run at once, joined by FIFOs, and each keeps its weights on chip for the batch.
     HCL_SCHEDULE(fpga) {
-        const hcl_tensor layers[][4] = {{images, w1, b1, conv1}, {pool1, w2, b2, conv2},
-                                        {flat, w3, b3, dense1},  {dense1, w4, b4, dense2},
-                                        {dense2, w5, b5, scores}};
-        for (int i = 0; i < 5; i++) {
-            hcl_tensor input = layers[i][0], layer = layers[i][3];
-            hcl_buffer_at(layers[i][1], layer, NULL);
-            hcl_buffer_at(layers[i][2], layer, NULL);
-            hcl_stream(layer);
-            if (i < 2) {
-                slide(input, layer);
-                hcl_pipeline(layer, i ? "r" : "o");
-            } else {
-                hcl_buffer_at(input, layer, "i0");
-                hcl_split(layer, "i", i == 2 ? 2 * LANES : i == 3 ? 2 : 1);
-                hcl_pipeline(layer, "io");
-            }
-        }
+        const hcl_tensor kept[][2] = {{w1, conv1},  {b1, conv1},  {w2, conv2}, {b2, conv2},
+                                      {b3, dense1}, {b4, dense2}, {b5, scores}};
+        for (int i = 0; i < 7; i++)
+            hcl_buffer_at(kept[i][0], kept[i][1], NULL);
+        hcl_stream(conv1);
+        hcl_stream(pool1, .depth = 5 * SIDE / 2 * C1); // the rows of the next image's first window
+        hcl_stream(conv2);
+        hcl_stream(pool2);
+        hcl_stream(scores);
+
+        slide(images, conv1); // a whole window a cycle
+        hcl_fuse(conv1, "x", "o");
+        hcl_pipeline(conv1, "xo");
         slide(conv1, pool1);
-        slide(conv2, pool2);
         hcl_pipeline(pool1, "o");
+        slide(pool1, conv2); // a row of the window a cycle
+        hcl_fuse(conv2, "o", "r");
+        hcl_pipeline(conv2, "or");
+        slide(conv2, pool2);
         hcl_pipeline(pool2, "o");
         hcl_pipeline(flat, "i1");
+        multiply(flat, w3, dense1, LANES);
+        multiply(dense1, w4, dense2, 2);
+        multiply(dense2, w5, scores, 1);
         hcl_pipeline(labels, "k");
-        hcl_stream(pool1);
-        hcl_stream(pool2);
-        hcl_stream(flat);
     }
 
     // A thread takes an image through every layer.
     HCL_SCHEDULE(cpu) {
-        const hcl_tensor layers[] = {scores, dense2, dense1, flat, pool2, conv2, pool1, conv1};
-        for (int i = 0; i < 8; i++)
-            hcl_compute_at(layers[i], labels, "i0");
-        hcl_vectorize(conv1, "x", 16);
+        const hcl_tensor layers[] = {dense2, dense1, flat, pool2, conv2, pool1, conv1};
+        for (int i = 0; i < 7; i++)
+            hcl_compute_at(layers[i], scores, "i0");
+        hcl_vectorize(conv1, "o", C1);
         hcl_vectorize(conv2, "o", 16);
         hcl_vectorize(dense1, "i", 16);
         hcl_vectorize(dense2, "i", 8);
-        hcl_parallel(labels, "i0");
+        hcl_parallel(scores, "i0");
     }
 }
