@@ -6,8 +6,9 @@ PYTHONPATH=tools python3 examples/11_calling.py scale.prj
 
 import sys
 
-import hcl_project
 import numpy as np
+
+import hcl_project
 
 with hcl_project.load(sys.argv[1]) as scale:
     # Fixed point is given as real values here, and the outputs come back as new arrays.

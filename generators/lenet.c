@@ -11,7 +11,9 @@ static void slide(hcl_tensor input, hcl_tensor layer) {
 
 // `lanes` multiply-adds a cycle, with no pause between one sum and the next.
 static void multiply(hcl_tensor input, hcl_tensor weights, hcl_tensor layer, int lanes) {
-    hcl_vectorize(hcl_buffer_at(weights, layer, NULL), "i1", lanes);
+    hcl_tensor kept = hcl_buffer_at(weights, layer, NULL);
+    hcl_vectorize(kept, "i1", lanes);
+    hcl_pipeline(kept, "i1");
     hcl_stream(input, .depth = hcl_dim(input, 1)); // takes the next image meanwhile
     hcl_buffer_at(input, layer, "i0");
     hcl_split(layer, "i", lanes);

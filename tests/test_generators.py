@@ -21,6 +21,7 @@ SMALL = {
     "gemm": "M=10 N=9 K=4",
     "jacobi": "H=5 W=10 STEPS=2 LANES=2",
     "kmeans": "N=20 DIM=2 K=3 ROUNDS=2",
+    "lenet": "N=2 SIDE=12 C1=2 C2=2 F1=4 F2=3 LANES=2",
     "optical_flow": "H=12 W=14",
     "smith_waterman": "PAIRS=3 M=4 N=12",
 }

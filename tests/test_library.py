@@ -116,7 +116,8 @@ def layers():
     c.input("last", I8, values=x.transpose(0, 2, 3, 1))
     c.input("g_last", I8, values=grouped.transpose(2, 3, 1, 0))
     c.expect(
-        "hcl_op_conv2d(last, g_last, .layout = HCL_OP_NHWC, .groups = 2, .stride = 2, .padding = 1)",
+        "hcl_op_conv2d(last, g_last, .layout = HCL_OP_NHWC, .groups = 2, "
+        ".stride = 2, .padding = 1)",
         conv2d(x, grouped, (2, 2), 2, padding=same).transpose(0, 2, 3, 1),
     )
     least = c.input("least", I8, values=np.full((1, 2, 2, 2), -128))

@@ -43,7 +43,7 @@ def scheduled_layers():
     c.lines.append(f"""
         HCL_SCHEDULE(fpga) {{
             const hcl_tensor pairs[][2] = {{{{x, conv}}, {{conv, {pool}}}, {{last, conv_last}},
-                                           {{conv_last, {mean}}}, {{plane, wide}}, {{wide, {lanes}}}}};
+                {{conv_last, {mean}}}, {{plane, wide}}, {{wide, {lanes}}}}};
             hcl_vectorize(wide, "x", 4);
             hcl_vectorize({lanes}, "x", 2);
             for (int i = 0; i < 6; i++) {{
@@ -234,3 +234,13 @@ def test_two_files_of_a_program_may_use_the_library(tmp_path):
     body = "HCL_INPUT(A, hcl_int(8), 3); HCL_OUTPUT(hcl_op_sort(rectify(A), 0));"
     gen = support.design(body, f"{INCLUDE}hcl_tensor rectify(hcl_tensor x);", flags=[str(other)])
     assert list(gen.run("sim", {"A": np.array([5, -2, 3])}, "sort")) == [0, 3, 5]
+
+
+def test_the_manuals_generators_run():
+    page = (support.ROOT / "docs" / "library.md").read_text()
+    sources = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+    assert len(sources) == 3
+    for source in sources:
+        generator = support.Generator(source)
+        generator.check("sim")
+        assert "interval" not in generator.ir()

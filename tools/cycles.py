@@ -41,6 +41,7 @@ CASES = [
     Case("smith_waterman", "PAIRS=64 M=32 N=1024", 64 * 1024, "a letter a cycle"),
     Case("kmeans", "N=4096 DIM=4 K=8 ROUNDS=16", 16 * 4096, "32 multipliers", streams=False),
     Case("gemm", "M=64 N=64 K=64", 64**3 // 8, "8 multipliers", streams=False),
+    Case("lenet", "N=16", 16 * 10 * 10 * 16 * 5, "30 multipliers in conv2", streams=False),
     Case("digits", "TESTS=180 SAMPLES=1800", 180 * 1800, "10 banks of samples", streams=False),
 ]
 
