@@ -39,6 +39,12 @@ def test_a_sample_also_runs_natively_under_sanitizers():
     assert re.search(r", [1-9] in cpu", fuzz("--cases", 40, "--cpu", 10, *only, env=env))
 
 
+def test_a_sample_also_runs_as_verilog_with_stalls():
+    support.need_verilator()
+    env = {"HCL_CACHE": support.CACHE / "projects"}
+    assert re.search(r", [1-9]\d* in hw_emu", fuzz("--cases", 120, "--hw-emu", 10, env=env))
+
+
 def test_only_the_chosen_primitives_are_used():
     text = fuzz("--cases", 30, "--only", "split,fuse")
     assert re.findall(r"(?m)^(\w+) +\d+ +[\d.]+% ", text) == ["split", "fuse"]

@@ -1,0 +1,247 @@
+"""What lowering does for the Verilog back end: ports, copies of modules, overlap and arithmetic."""
+
+import inspect
+import re
+
+import numpy as np
+import pytest
+
+import support
+from scheduled import Cases
+from support import ECP5, ICE40
+
+CASES = Cases()
+STREAMS = {}  # of each case: its parameters that are sequential
+
+
+def case(name, source, expected, streams=None):
+    CASES.works(name, source, expected)
+    if streams is not None:
+        STREAMS[name] = streams.split()
+
+
+def each(term, *extents, inputs="INPUT(X, 24);"):
+    axes = ", ".join(f"({axis}, {n})" for axis, n in zip("ijk", extents or [24], strict=False))
+    return f"{inputs} HCL_COMPUTE(Y, I32, {axes}) {{ HCL_YIELD({term}); }} HCL_OUTPUT(Y);"
+
+
+def stage(body, *dims, inputs="INPUT(X, 24);"):
+    shape = ", ".join(map(str, dims or [24]))
+    return f"{inputs} HCL_TENSOR(Y, I32, {shape}); HCL_STAGE(work) {{ {body} }} HCL_OUTPUT(Y);"
+
+
+# ---- Ports ----
+
+GRID = "INPUT(X, 4, 6);"
+ROW_SUM = """HCL_DEF(total, I32) { HCL_ARG(row, I8, 6); HCL_RETURN(sum((k, 6), row[k])); }"""
+
+case("read_twice", each("X[i] > 0 ? X[i] * X[i] : 1"), lambda X: np.where(X > 0, X * X, 1), "X Y")
+case("pairs", each("X[2 * i + 1] - 3 * X[2 * i]", 12), lambda X: X[1::2] - 3 * X[::2], "X Y")
+case("digits", each("X[i / 6][i % 6]", inputs=GRID), lambda X: X.ravel(), "X Y")
+case("reversed_input", each("X[23 - i]"), lambda X: X[::-1], "Y")
+case("part_of_input", each("X[i]", 23), lambda X: X[:23], "Y")
+case("transposed", each("X[j][i]", 6, 4, inputs=GRID), lambda X: X.T, "Y")
+case(
+    "read_in_an_arm",
+    each("X[i] > 0 ? Z[i] : 0", inputs="INPUT(X, 24); INPUT(Z, 24);"),
+    lambda X, Z: np.where(X > 0, Z, 0),
+    "X Y",
+)
+case(
+    "padded",
+    each("i < 2 || i > 25 ? 0 : X[i - 2]", 29),
+    lambda X: np.pad(X, (2, 3)),
+    "X Y",
+)
+case(
+    "successive_loops",
+    stage("HCL_FOR((i, 7)) HCL_DO(Y[i] = X[i]); HCL_FOR((i, 7, 24)) HCL_DO(Y[i] = -X[i]);"),
+    lambda X: np.r_[X[:7], -X[7:]],
+    "X Y",
+)
+case(
+    "partly_written",
+    stage("HCL_FOR((i, 24)) HCL_IF(X[i] > 0) HCL_DO(Y[i] = X[i]);"),
+    lambda X: np.maximum(X, 0),
+    "X",
+)
+case(
+    "a_stream_and_a_memory_to_one_module",
+    ROW_SUM + each("total(X[i]) - total(Z[3 - i])", 4, inputs=GRID + "INPUT(Z, 4, 6);"),
+    lambda X, Z: X.sum(1) - Z.sum(1)[::-1],
+    "X Y",
+)
+case(
+    "asked_for_streams",
+    each("X[20 - i]", 20)
+    + "hcl_to(X, HCL_DEVICE, .mode = HCL_STREAM); hcl_to(Y, HCL_HOST, .mode = HCL_STREAM);",
+    lambda X: X[20:0:-1],
+    "X Y",
+)
+case(
+    "stream_partly_used",
+    each("X[2 * i]", 11) + "hcl_to(X, HCL_DEVICE, .mode = HCL_STREAM);",
+    lambda X: X[:22:2],
+    "X Y",
+)
+case(
+    "in_out_stream",
+    """INPUT(Y, 24); HCL_STAGE(work) { HCL_FOR((i, 24)) HCL_DO(Y[i] = Y[23 - i] >> 1); }
+    HCL_OUTPUT(Y); hcl_to(Y, HCL_DEVICE, .mode = HCL_STREAM);""",
+    lambda Y: np.r_[Y[:11:-1] >> 1, Y[12:] >> 2],
+    "Y Y_out",
+)
+case(
+    "lanes",
+    each("X[i] + 1") + 'hcl_vectorize(Y, "i", 4); hcl_pipeline(Y, "i");',
+    lambda X: X + 1,
+    "X Y",
+)
+
+# ---- Calls ----
+
+COPIES = """HCL_COMPUTE(P, I8, (i, 4), (j, 6)) { HCL_YIELD(X[i][j]); }
+    HCL_COMPUTE(Q, I8, (i, 4), (j, 6)) { HCL_YIELD(X[i][j] >> 1); }"""
+
+
+def rows_of_two(name, requests):
+    source = ROW_SUM + each("total(P[i]) - total(Q[3 - i])", 4, inputs=GRID + COPIES) + requests
+    case(name, source, lambda X: X.sum(1) - (X >> 1).sum(1)[::-1])
+
+
+rows_of_two("like_memories", "")
+rows_of_two("unlike_banks", "hcl_partition(P, 1, .cyclic = 2); hcl_partition(Q, 1, .block = 2);")
+rows_of_two("rows_in_banks", "hcl_partition(P, 0); hcl_partition(Q, 0, .cyclic = 3);")
+rows_of_two("rows_of_registers", "hcl_partition(P, HCL_ALL_DIMS); hcl_storage(Q, HCL_REGISTERS);")
+case(
+    "rows_of_a_table",
+    ROW_SUM
+    + "HCL_CONST(K, I8, (2, 6), 1, 2, 3, 4, 5, 6, -7, -8, 9, 10, 11, 12);"
+    + each("total(X[i]) * total(K[i & 1]) + total(K[1])", 4, inputs=GRID),
+    lambda X: X.sum(1) * [21, 27, 21, 27] + 27,
+)
+
+# ---- Overlap ----
+
+STEPS = each("X[i][39 - j] * 3", 8, 40, inputs="INPUT(X, 8, 40);") + (
+    'hcl_buffer_at(X, Y, "i"); hcl_buffer_at(Y, Y, "i"); hcl_pipeline(Y, "j");'
+)
+case("overlapped", STEPS + 'hcl_dataflow(Y, "i");', lambda X: X[:, ::-1] * 3, "X Y")
+
+# ---- Arithmetic ----
+
+WIDE = "(X[i] * 8388607 + X[23 - i])"
+
+
+def truncated(a, b):
+    return np.sign(a) * (abs(a) // b)
+
+
+def wide(X):
+    return X * 8388607 + X[::-1]
+
+
+case(
+    "constant_divisors",
+    each(f"{WIDE} / 7 + {WIDE} % 1000 + X[i] / -8"),
+    lambda X: truncated(wide(X), 7) + np.fmod(wide(X), 1000) - truncated(X, 8),
+)
+case("wide_product", each(f"{WIDE} * ({WIDE} + 5) >> 29"), lambda X: wide(X) * (wide(X) + 5) >> 29)
+case(
+    "counted_bits",
+    each(f"popcount(cast(hcl_uint(40), {WIDE}))"),
+    lambda X: [(int(value) % 2**40).bit_count() for value in wide(X)],
+)
+
+
+def lowered(name):
+    return CASES.generator.ir(CASES.choice(name), *ECP5)
+
+
+@pytest.mark.parametrize("name", CASES.expected)
+def test_the_lowered_design_equals_numpy(name):
+    rng, inputs = np.random.default_rng(1), {}
+    for tensor in inspect.signature(CASES.expected[name]).parameters:
+        dims = re.search(rf"INPUT\({tensor}, ([\d, ]+)\)", CASES.sources[name])[1]
+        inputs[tensor] = rng.integers(-100, 100, [int(d) for d in dims.split(",")])
+    got = CASES.generator.run("sim", inputs, "Y", CASES.choice(name), *ECP5)
+    np.testing.assert_array_equal(got, CASES.expected[name](**inputs))
+
+
+def test_the_verilog_of_every_case_is_clean_and_right_under_stalls(tmp_path):
+    support.lint_verilog(CASES.generator.emit(tmp_path, *ECP5))
+    CASES.generator.check("hw_emu", *ECP5, "--stalls")
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_just_the_ports_that_are_swept_once_are_streams(name):
+    assert re.findall(r"(\w+): \S+ sequential", lowered(name)) == STREAMS[name]
+
+
+@pytest.mark.parametrize("name", ["stream_partly_used", "lanes"])
+def test_no_process_only_copies_a_port(name):
+    assert not re.search(r"process (load|store)_", lowered(name))
+
+
+def test_a_port_is_as_wide_as_its_elements_or_its_lanes():
+    narrow = support.design("""
+        HCL_INPUT(A, hcl_int(5), 4);
+        HCL_INPUT(s, hcl_uint(3));
+        HCL_COMPUTE(B, hcl_int(70), (i, 4)) { HCL_YIELD(A[i] << 8 * s); }
+        HCL_OUTPUT(B);""")
+    assert "(A: int5[4] sequential, s: uint3, B: int70[4] sequential)" in narrow.ir(*ECP5)
+    narrow.check("sim", *ECP5)
+    assert "(X: uint32[6] sequential, Y: uint128[6] sequential)" in lowered("lanes")
+
+
+@pytest.mark.parametrize(
+    ("name", "copies"), [("like_memories", 1), ("unlike_banks", 2), ("rows_of_a_table", 3)]
+)
+def test_a_module_has_a_copy_for_each_layout(name, copies):
+    assert lowered(name).count("def total(") == copies
+
+
+def test_three_equal_steps_overlap():
+    assert CASES.generator.cycles(CASES.choice("overlapped"), *ECP5) < (8 + 2) * (40 + 12)
+
+
+@pytest.mark.parametrize("name", ["constant_divisors", "wide_product"])
+def test_the_ice40_needs_no_divider_and_no_multiplier(name):
+    text = CASES.generator.kernel(CASES.choice(name), *ICE40)
+    assert "hcl_divide" not in text and " * " not in re.sub("//.*", "", text)
+
+
+@pytest.fixture(scope="module")
+def unbuildable():
+    return support.design("""
+        HCL_PARAM(CASE, 0);
+        HCL_INPUT(A, hcl_float(CASE == 1 || CASE == 3 ? 64 : 32), 4);
+        HCL_COMPUTE(P, hcl_type_of(A), (i, 4)) { HCL_YIELD(-A[i]); }
+        HCL_COMPUTE(B, hcl_type_of(A), (i, 4)) {
+            if (CASE == 1)
+                HCL_YIELD(P[i] * 3);
+            else if (CASE == 3)
+                HCL_YIELD(abs(P[i]));
+            else
+                HCL_YIELD(tanh(P[i]));
+        }
+        HCL_OUTPUT(B);
+        HCL_SCHEDULE(placed) {
+            if (CASE == 2)
+                hcl_to(P, HCL_HOST);
+        }""")
+
+
+@pytest.mark.parametrize(
+    ("choice", "at", "words"),
+    [("CASE=0", "tanh", ["cannot compute tanh", "table"]), ("CASE=1", "* 3", ["with float64"])],
+)
+def test_what_has_no_unit_is_simulated_but_not_built(unbuildable, choice, at, words):
+    unbuildable.check("sim", choice, *ECP5)
+    unbuildable.refuses("emit", choice, *ECP5, at=at, words=words)
+    unbuildable.refuses("run", "--mode", "hw_emu", choice, *ECP5, at=at, words=words)
+
+
+@pytest.mark.parametrize("choice", ["CASE=2", "CASE=3"])
+def test_the_host_computes_anything_and_the_device_moves_a_float64(unbuildable, choice):
+    unbuildable.check("hw_emu", choice, *ECP5)
