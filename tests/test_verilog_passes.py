@@ -127,6 +127,25 @@ STEPS = each("X[i][39 - j] * 3", 8, 40, inputs="INPUT(X, 8, 40);") + (
     'hcl_buffer_at(X, Y, "i"); hcl_buffer_at(Y, Y, "i"); hcl_pipeline(Y, "j");'
 )
 case("overlapped", STEPS + 'hcl_dataflow(Y, "i");', lambda X: X[:, ::-1] * 3, "X Y")
+case(
+    "two_units",
+    each("X[i][j] + 1", 4, 6, inputs=GRID)
+    + 'hcl_buffer_at(Y, Y, NULL); hcl_parallel(Y, "i", .factor = 2);',
+    lambda X: X + 1,
+)
+case(
+    "fill_and_use_write_one_tensor",
+    GRID
+    + """HCL_TENSOR(T, I8, 2, 4, 6);
+    HCL_STAGE(work) { HCL_FOR((i, 4)) {
+        HCL_TENSOR(row, I8, 6);
+        HCL_FOR((j, 6)) { HCL_DO(row[j] = X[i][j]); HCL_DO(T[0][i][j] = X[i][j] >> 1); }
+        HCL_FOR((j, 6)) HCL_DO(T[1][i][j] = row[5 - j]);
+        hcl_double_buffer(row);
+    } }"""
+    + each("T[0][i][j] - T[1][i][j]", 4, 6, inputs=""),
+    lambda X: (X >> 1) - X[:, ::-1],
+)
 
 # ---- Arithmetic ----
 
@@ -194,11 +213,23 @@ def test_a_port_is_as_wide_as_its_elements_or_its_lanes():
     assert "(X: uint32[6] sequential, Y: uint128[6] sequential)" in lowered("lanes")
 
 
+def test_edges_with_8_lanes_moves_8_pixels_a_cycle():
+    lanes = 'hcl_vectorize(blur, "x", 8); hcl_vectorize(out, "x", 8); hcl_stream(blur);'
+    source = (support.ROOT / "generators" / "edges.c").read_text()
+    edges = support.Generator(source.replace("hcl_stream(blur);", lanes))
+    edges.check("hw_emu", "H=12", *ECP5, "--stalls")
+    assert edges.cycles("H=12", *ECP5) <= 12 * 1024 * 1.05 / 8
+
+
 @pytest.mark.parametrize(
     ("name", "copies"), [("like_memories", 1), ("unlike_banks", 2), ("rows_of_a_table", 3)]
 )
 def test_a_module_has_a_copy_for_each_layout(name, copies):
     assert lowered(name).count("def total(") == copies
+
+
+def test_units_write_to_banks_of_their_own():
+    assert re.search(r"alloc Y_local: .* cyclic\(dim 0, 2 banks\)", lowered("two_units"))
 
 
 def test_three_equal_steps_overlap():

@@ -39,7 +39,7 @@ static hcl__program hcl__lay_out_memories(hcl__ctx *ctx, hcl__program program,
     hcl__program split = hcl__split_ports(ctx, program);
     if (split.ports.count > program.ports.count)
         split = hcl__drop_idle_ports(ctx, hcl__simplify_program(ctx, split, lowering));
-    return hcl__bank_buffers(ctx, split);
+    return hcl__bank_buffers(ctx, split, lowering->target.backend);
 }
 
 #endif

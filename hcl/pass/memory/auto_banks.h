@@ -17,6 +17,7 @@ enum {
 /* The loads and stores of one tensor in one iteration of a loop, those of inner loops aside. */
 typedef struct {
     hcl__addresses addresses;
+    int stores;
     int allowed; /* accesses to one bank */
     bool pipelined;
 } hcl__demand;
@@ -33,6 +34,7 @@ typedef struct {
     const hcl__program *program;
     hcl__map claims; /* a parameter of a module or a buffer, as text -> hcl__claims */
     bool plans_all;  /* the user's tensors too, for the automatic schedule */
+    bool has_one_write_port;
 } hcl__bank_planner;
 
 /* ---- What each loop needs ---- */
@@ -78,11 +80,13 @@ static void hcl__add_demand(hcl__ctx *ctx, hcl__bank_planner *planner, hcl__iter
         return;
     hcl__demand *demand = HCL__RECORD(ctx, &step->demands, tensor, hcl__demand);
     HCL__APPEND(ctx, demand->addresses, hcl__address_of(ctx, access));
-    if (demand->addresses.count != 2)
-        return;
+    demand->stores += access.node->op == HCL__STORE;
     demand->pipelined = step->marks->pipelined;
     demand->allowed = demand->pipelined ? (int)hcl__max64(step->marks->ii, 1) : HCL__RAM_PORTS;
-    hcl__add_claim(ctx, hcl__claims_on(ctx, planner, tensor), (hcl__claim){demand, 0});
+    if (!demand->pipelined && demand->stores > 1 && planner->has_one_write_port)
+        demand->allowed = 1;
+    if (demand->addresses.count == 2)
+        hcl__add_claim(ctx, hcl__claims_on(ctx, planner, tensor), (hcl__claim){demand, 0});
 }
 
 static void hcl__find_bank_demands(hcl__ctx *ctx, hcl__bank_planner *planner,
@@ -271,8 +275,9 @@ static void hcl__find_all_bank_demands(hcl__ctx *ctx, hcl__bank_planner *planner
     }
 }
 
-static hcl__program hcl__bank_buffers(hcl__ctx *ctx, hcl__program program) {
-    hcl__bank_planner planner = {.program = &program, .claims.by_text = true};
+static hcl__program hcl__bank_buffers(hcl__ctx *ctx, hcl__program program, hcl__backend backend) {
+    hcl__bank_planner planner = {
+        .program = &program, .claims.by_text = true, .has_one_write_port = backend == HCL__VERILOG};
     hcl__find_all_bank_demands(ctx, &planner);
     return hcl__map_bodies(ctx, program, hcl__bank_buffers_in, &planner);
 }
