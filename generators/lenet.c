@@ -93,8 +93,9 @@ HCL_GENERATOR(lenet) {
         const hcl_tensor layers[] = {dense2, dense1, flat, pool2, conv2, pool1, conv1};
         for (int i = 0; i < 7; i++)
             hcl_compute_at(layers[i], scores, "i0");
-        hcl_vectorize(conv1, "o", C1);
+        hcl_vectorize(conv1, "x", 8);
         hcl_vectorize(conv2, "o", 16);
+        hcl_vectorize(pool2, "o", 16);
         hcl_vectorize(dense1, "i", 16);
         hcl_vectorize(dense2, "i", 8);
         hcl_parallel(scores, "i0");

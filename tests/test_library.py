@@ -293,6 +293,33 @@ def test_a_module_is_emitted_once():
     assert order().generator().ir().count("def sort") == 1
 
 
+def test_reshape_between_any_two_shapes():
+    shapes = [
+        (a, b, 12 // (a * b)) for a in range(1, 13) for b in range(1, 13) if 12 % (a * b) == 0
+    ]
+    c = Cases()
+    for i, start in enumerate(shapes[1::3]):
+        a = c.input(f"a{i}", I8, values=np.arange(12).reshape(start))
+        for shape in shapes[i % 2 :: 2]:
+            c.expect(f"hcl_op_reshape(a{i}, {{{str(shape)[1:-1]}}})", a.reshape(shape))
+    c.verify("reference")
+
+
+def test_lines_of_one_element_and_types_of_one_bit():
+    c = Cases()
+    a, bit = c.input("a", Q8, 3, 1), c.input("flag", "hcl_uint(1)", 6)
+    c.expect("hcl_op_sort(a, 1, .merge = true)", a)
+    c.expect("hcl_op_argmax(a, 1)", [0, 0, 0])
+    c.expect("hcl_op_softmax(a, 1)", np.ones((3, 1)), 2.0**-8)
+    c.expect("hcl_op_local_response_norm(a, 1, 3, .alpha = 1)", response_norm(a, 1, 3, 1), 2.0**-4)
+    c.expect("hcl_op_sort(flag, 0)", np.sort(bit))
+    c.expect("hcl_op_sigmoid(flag)", sigmoid(bit), 2.0**-8)
+    c.expect("hcl_op_softmax(flag, 0)", softmax(bit, 0), 2.0**-8)
+    c.expect("hcl_op_leaky_relu(a, -2)", saturated(np.where(a < 0, -2 * a, a), 8, 4))
+    c.expect("hcl_op_batch_norm(flag, 0, flag, flag, flag, flag)", bit)
+    c.verify("sim")
+
+
 def test_sort_is_stable():
     zeros = np.array([0.0, -0.0, 1, -0.0, 0.0, 0.0, -1, -0.0], "f4")
     c = Cases()

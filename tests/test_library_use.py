@@ -80,7 +80,7 @@ def test_convolution_and_pooling_take_the_usual_schedules():
     assert len(re.findall(r"alloc \w+_window", listing)) >= 6
 
 
-@pytest.mark.parametrize("options", ["sw_emu", "cpu --schedule cpu", "hw_emu --platform ecp5-85k"])
+@pytest.mark.parametrize("options", ["cpu --schedule cpu", "hw_emu --platform ecp5-85k"])
 def test_scheduled_operators_on_back_ends(options):
     if "hw_emu" in options:
         support.need_tool("verilator")

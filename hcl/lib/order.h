@@ -129,13 +129,13 @@ static inline hcl_tensor hcl__op_sort(hcl_site caller, hcl_tensor input, hcl__op
 static inline hcl_module hcl__op_sort_module(hcl_site caller, hcl_op_shape shape,
                                              hcl__op_sort_options o) {
     hcl_begin_operator(caller);
-    HCL_DEF(sort, hcl_void) {
-        hcl_name(sort, hcl__op_name(o.name, "sort"));
+    HCL_DEF(arrange, hcl_void) {
+        hcl_name(arrange, hcl__op_name(o.name, "sort"));
         hcl_tensor input = hcl__op_argument("input", shape);
         hcl__op_sort_lines(input, hcl__op_argument("result", hcl__op_shape(input)), o);
     }
     hcl_end();
-    return sort;
+    return arrange;
 }
 
 /* ---- Argmax ---- */
