@@ -6,7 +6,9 @@
 
 HCL_GENERATOR(cordic) {
     HCL_PARAM(N, 4096);
-    HCL_PARAM(STEPS, 16);  // each gives about one more bit; at most 64
+    HCL_PARAM(STEPS, 16);  // each gives about one more bit
+    if (STEPS < 1 || STEPS > 64)
+        hcl_refuse("cannot take %d steps" HCL_HELP "give STEPS from 1 to 64", STEPS);
     const hcl_type real = hcl_fixed(32, 29);
 
     double radians[64], gain = 1;

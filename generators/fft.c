@@ -21,7 +21,11 @@ HCL_GENERATOR(fft) {
     HCL_PARAM(FRAMES, 128);
     HCL_PARAM(LOG_N, 8);
     HCL_PARAM(BITS, 16);
-    const int N = LOG_N > 0 && LOG_N < 31 ? 1 << LOG_N : 0;
+    if (LOG_N < 1 || LOG_N > 20) {
+        hcl_refuse("a frame cannot have 2^%d samples" HCL_HELP "give LOG_N from 1 to 20", LOG_N);
+        return;
+    }
+    const int N = 1 << LOG_N;
     const hcl_type real = hcl_round_even(hcl_fixed(BITS, BITS - 2));
     HCL_STRUCT(pair, (re, real), (im, real));
     hcl_tensor roots = roots_of_unity(real, N);

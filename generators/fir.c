@@ -3,7 +3,8 @@
 #include "hcl.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+enum { MOST_TAPS = 4096 };
 
 // A sinc under a Hamming window, with a gain of 1. The cutoff is a fraction of the sample rate.
 static void design_low_pass(double *taps, int count, double cutoff) {
@@ -21,13 +22,15 @@ HCL_GENERATOR(fir) {
     HCL_PARAM(N, 16384);
     HCL_PARAM(TAPS, 31);
     HCL_PARAM(CUTOFF_PERCENT, 11);
-
-    double *response = calloc(TAPS > 0 ? TAPS : 1, sizeof *response);
-    if (!response)
+    if (TAPS < 1 || TAPS > MOST_TAPS || CUTOFF_PERCENT < 1 || CUTOFF_PERCENT > 50) {
+        hcl_refuse("cannot design that filter" HCL_HELP
+                   "give TAPS from 1 to %d, and CUTOFF_PERCENT from 1 to 50", MOST_TAPS);
         return;
+    }
+
+    double response[MOST_TAPS];
     design_low_pass(response, TAPS, CUTOFF_PERCENT / 100.0);
-    HCL_CONST_FROM(taps, hcl_float(32), (TAPS), response);
-    free(response);
+    HCL_CONST_FROM(taps, hcl_float(32), (TAPS), &response[0]);
 
     HCL_INPUT(samples, hcl_float(32), N);
     HCL_COMPUTE(filtered, hcl_float(32), (n, N)) {

@@ -52,6 +52,18 @@ def test_every_back_end_agrees(name, back_end):
     generator(name).check(*BACK_ENDS[back_end].split(), *SMALL[name].split())
 
 
+def test_no_generator_is_left_out():
+    assert {path.stem for path in (support.ROOT / "generators").glob("*.c")} == set(SMALL)
+
+
+@pytest.mark.parametrize(
+    "wrong", ["cordic STEPS=65", "fft LOG_N=0", "fft LOG_N=21", "fir TAPS=0", "fir CUTOFF_PERCENT=0"]
+)
+def test_a_parameter_out_of_range_is_refused(wrong):
+    name, option = wrong.split()
+    generator(name).refuses("emit", option, at="hcl_refuse(", words=option.split("=")[0] + " from")
+
+
 def correlate(image, kernel):
     return np.einsum("yxrc,rc->yx", sliding_window_view(image.astype(np.int64), (3, 3)), kernel)
 
@@ -296,3 +308,13 @@ def test_the_flow_of_a_drawn_scene_is_scored(tmp_path):
     assert 5 < float(done.stdout.split()[0]) < 10
     assert picture.read_bytes().startswith(b"\x89PNG")
     assert "cannot read frames.npy" in support.execute(*tool, tmp_path).stderr
+
+
+def test_the_table_of_cycles_has_a_measured_row(tmp_path):
+    support.need_verilator()
+    (tmp_path / "cordic").symlink_to(generator("cordic").program)
+    tool = [sys.executable, support.ROOT / "tools" / "cycles.py", "--built", tmp_path]
+    done = support.succeed(*tool, "cordic", env={"HCL_CACHE": support.CACHE / "projects"})
+    cells = done.stdout.splitlines()[2].replace(",", "").split("|")
+    unscheduled, scheduled, bound = map(int, cells[3:6])
+    assert bound == 4096 < scheduled < 1.1 * bound < unscheduled / 10
