@@ -281,6 +281,48 @@ static hcl__ir hcl__divide_by_constant(const hcl__cheapener *c, hcl__ir node) {
     return hcl__value_of_chain(&rest, node->type);
 }
 
+/* ---- Adding or subtracting ---- */
+
+/* One adder does both: to subtract, it takes the complement, and a carry from one more low bit.
+ * The operands are named. */
+static hcl__ir hcl__add_or_subtract(hcl__ctx *ctx, hcl__ir a, hcl__ir b, hcl__ir subtracts) {
+    b = hcl__select(ctx, subtracts, hcl__binary_const(ctx, HCL__XOR, b, -1), b);
+    a = hcl__binary_const(ctx, HCL__OR, hcl__binary_const(ctx, HCL__SHL, a, 1), 1);
+    b = hcl__binary(ctx, HCL__OR, hcl__binary_const(ctx, HCL__SHL, b, 1), subtracts);
+    return hcl__binary_const(ctx, HCL__SHR, hcl__binary(ctx, HCL__ADD, a, b), 1);
+}
+
+static bool hcl__negates(hcl__ir node, hcl__ir other) {
+    return node->op == HCL__NEG && hcl__same_expr(node->kids[0], other);
+}
+
+static bool hcl__is_sum_beside_difference(hcl__ir sum, hcl__ir difference) {
+    return sum->op == HCL__ADD && difference->op == HCL__SUB && sum->kids[1]->op != HCL__CONST &&
+           hcl__same_expr(sum->kids[0], difference->kids[0]) &&
+           hcl__same_expr(sum->kids[1], difference->kids[1]);
+}
+
+/* Of `t ? a + b : a - b` and `a + (t ? b : -b)`, with either sign first; NULL for other nodes. */
+static hcl__ir hcl__sum_of_either_sign(const hcl__cheapener *c, hcl__ir node) {
+    bool is_sum = node->op == HCL__ADD || node->op == HCL__SUB;
+    hcl__ir choice = is_sum ? node->kids[1] : node;
+    if (choice->op != HCL__SELECT)
+        return NULL;
+    hcl__ir yes = choice->kids[1], no = choice->kids[2], a = NULL;
+    bool yes_adds = is_sum ? hcl__negates(no, yes) : hcl__is_sum_beside_difference(yes, no);
+    if (!yes_adds && !(is_sum ? hcl__negates(yes, no) : hcl__is_sum_beside_difference(no, yes)))
+        return NULL;
+    if (is_sum)
+        a = hcl__named_operand(c, node->kids[0]);
+    hcl__ir test = hcl__named_operand(c, choice->kids[0]);
+    if (!is_sum)
+        a = hcl__named_operand(c, yes->kids[0]);
+    hcl__ir b = hcl__named_operand(c, !is_sum ? yes->kids[1] : yes_adds ? yes : no);
+    bool is_inverted = yes_adds != (node->op == HCL__SUB);
+    return hcl__add_or_subtract(c->ctx, a, b,
+                                is_inverted ? hcl__unary(c->ctx, HCL__NOT, test) : test);
+}
+
 /* ---- Expressions ---- */
 
 /* An expression of the node's value, in terms of its named operands; or NULL, with nothing named,
@@ -289,6 +331,9 @@ static hcl__ir hcl__cheapen_arithmetic(const hcl__cheapener *c, hcl__ir node) {
     if (!hcl__is_integer(node->type) || !node->count || !hcl__is_integer(node->kids[0]->type) ||
         hcl__max64(node->type.bits, node->kids[0]->type.bits) > HCL__MAX_BITS / 2 - 8)
         return NULL;
+    hcl__ir either = hcl__sum_of_either_sign(c, node->op == HCL__CAST ? node->kids[0] : node);
+    if (either)
+        return hcl__cast(c->ctx, node->type, either);
     hcl__op op = node->op == HCL__CAST ? node->kids[0]->op : node->op;
     hcl__chain chain = hcl__new_chain(c, op, node->type.bits);
     if (op == HCL__ADD || op == HCL__SUB || op == HCL__MUL || node->op == HCL__POPCOUNT) {

@@ -314,7 +314,10 @@ static hcl__gate *hcl__wire_value(hcl__wirer *w, hcl__ir node, hcl__reach at) {
     case HCL__NOT:
     case HCL__ANDALSO:
     case HCL__ORELSE:
-    case HCL__SELECT: return hcl__wire_choice(w, node, at);
+    case HCL__SELECT: {
+        hcl__gate *cheap = hcl__wire_cheaply(w, node, at);
+        return cheap ? cheap : hcl__wire_choice(w, node, at);
+    }
     default:
         if (node->op == HCL__CALL || node->op >= HCL__REDUCE)
             hcl__internal_error(g->ctx, "this operation has no gate");

@@ -144,12 +144,45 @@ TEST(terms_with_one_factor_share_its_shift_or_its_product) {
     assert_string_equal(hcl__expr_text(ctx, cheap_form(taps, true, NULL)), "(a + b) * 1365");
 }
 
+static int adders_in(hcl__ir node) {
+    int count = node->op == HCL__ADD || node->op == HCL__SUB || node->op == HCL__NEG;
+    for (int i = 0; i < node->count; i++)
+        count += adders_in(node->kids[i]);
+    return count;
+}
+
+TEST(one_adder_both_adds_and_subtracts) {
+    for (int trial = 0; trial < 600; trial++) {
+        hcl__sym inputs[3];
+        hcl__substitution with = {0};
+        for (int i = 0; i < 3; i++) {
+            inputs[i] = value_symbol("x", i ? hcl__format_of_type(some_type()) : unsigned_int(1));
+            hcl__put(ctx, &with.values, inputs[i],
+                     hcl__big_const(ctx, some_value(inputs[i]->type)));
+        }
+        hcl__ir t = var(inputs[0]), a = var(inputs[1]), b = var(inputs[2]);
+        hcl__ir plus = hcl__select(ctx, t, b, OP(NEG, b)),
+                minus = hcl__select(ctx, t, OP(NEG, b), b);
+        hcl__ir forms[] = {OP(ADD, a, plus),
+                           OP(ADD, a, minus),
+                           OP(SUB, a, plus),
+                           OP(SUB, a, minus),
+                           hcl__select(ctx, t, OP(ADD, a, b), OP(SUB, a, b)),
+                           hcl__select(ctx, t, OP(SUB, a, b), OP(ADD, a, b))};
+        hcl__ir plain = below(2) ? forms[trial % 6] : hcl__cast(ctx, some_type(), forms[trial % 6]);
+        hcl__ir cheap = cheap_form(plain, true, NULL);
+        assert_int_equal(adders_in(cheap), 1);
+        assert_same_value(plain, cheap, &with);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(random_expressions_keep_their_values_and_need_no_large_unit),
         CASE(small_quotients_and_remainders_are_those_of_c),
         CASE(a_long_sum_is_a_tree_that_its_accumulator_joins_last),
         CASE(terms_with_one_factor_share_its_shift_or_its_product),
+        CASE(one_adder_both_adds_and_subtracts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
