@@ -325,12 +325,25 @@ static hcl__ir hcl__sum_of_either_sign(const hcl__cheapener *c, hcl__ir node) {
 
 /* ---- Expressions ---- */
 
+/* Synthesis would give `a < 0` a carry chain. */
+static hcl__ir hcl__sign_bit_of(const hcl__cheapener *c, hcl__ir a) {
+    a = hcl__named_operand(c, a);
+    if (a->type.kind != HCL__INT)
+        return hcl__const(c->ctx, 0);
+    return hcl__cast(c->ctx, hcl__scalar_type(HCL__UINT, 1),
+                     hcl__binary_const(c->ctx, HCL__SHR, a, a->type.bits - 1));
+}
+
 /* An expression of the node's value, in terms of its named operands; or NULL, with nothing named,
  * if the node is not such an operation. */
 static hcl__ir hcl__cheapen_arithmetic(const hcl__cheapener *c, hcl__ir node) {
     if (!hcl__is_integer(node->type) || !node->count || !hcl__is_integer(node->kids[0]->type) ||
         hcl__max64(node->type.bits, node->kids[0]->type.bits) > HCL__MAX_BITS / 2 - 8)
         return NULL;
+    if (node->op == HCL__LT && hcl__is_const(node->kids[1], 0))
+        return hcl__sign_bit_of(c, node->kids[0]);
+    if (node->op == HCL__LE && hcl__is_const(node->kids[0], 0))
+        return hcl__unary(c->ctx, HCL__NOT, hcl__sign_bit_of(c, node->kids[1]));
     hcl__ir either = hcl__sum_of_either_sign(c, node->op == HCL__CAST ? node->kids[0] : node);
     if (either)
         return hcl__cast(c->ctx, node->type, either);

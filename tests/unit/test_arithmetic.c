@@ -176,6 +176,17 @@ TEST(one_adder_both_adds_and_subtracts) {
     }
 }
 
+TEST(a_comparison_with_zero_is_the_sign_bit) {
+    hcl__sym x = value_symbol("x", sint(4));
+    hcl__ir below_zero = cheap_form(OP(LT, var(x), num(0)), true, NULL);
+    hcl__ir from_zero = cheap_form(OP(LE, num(0), var(x)), true, NULL);
+    assert_string_equal(hcl__expr_text(ctx, below_zero), "uint1(x >> 3)");
+    for (int value = -8; value < 8; value++) {
+        assert_true(hcl__is_const(hcl__substitute(ctx, below_zero, x, num(value)), value < 0));
+        assert_true(hcl__is_const(hcl__substitute(ctx, from_zero, x, num(value)), value >= 0));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(random_expressions_keep_their_values_and_need_no_large_unit),
@@ -183,6 +194,7 @@ int main(void) {
         CASE(a_long_sum_is_a_tree_that_its_accumulator_joins_last),
         CASE(terms_with_one_factor_share_its_shift_or_its_product),
         CASE(one_adder_both_adds_and_subtracts),
+        CASE(a_comparison_with_zero_is_the_sign_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
