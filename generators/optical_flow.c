@@ -2,6 +2,8 @@
 #define HCL_IMPLEMENTATION
 #include "hcl.h"
 
+#include <math.h>
+
 // Filters each channel along y or along x. It gives 0 where the taps would leave the picture.
 static hcl_tensor filter(const char *name, hcl_tensor image, hcl_tensor taps, char axis) {
     const int H = hcl_dim(image, 0), W = hcl_dim(image, 1), r = hcl_dim(taps, 0) / 2;
@@ -14,6 +16,18 @@ static hcl_tensor filter(const char *name, hcl_tensor image, hcl_tensor taps, ch
     }
     hcl_name(filtered, name);
     return filtered;
+}
+
+// For `tune`: the mean distance between two flows, in pixels. Where a window has little texture
+// even floats give noise, so this leaves out what seems to move over 5 pixels a frame.
+static double distance(const double *got, const double *exact, size_t count) {
+    double total = 0, pixels = 0;
+    for (size_t i = 0; i < count; i += 2)
+        if (hypot(exact[i], exact[i + 1]) <= 5) {
+            total += hypot(got[i] - exact[i], got[i + 1] - exact[i + 1]);
+            pixels++;
+        }
+    return total / fmax(pixels, 1);
 }
 
 HCL_GENERATOR(optical_flow) {
@@ -60,6 +74,7 @@ HCL_GENERATOR(optical_flow) {
         HCL_YIELD(y < 2 || y >= H - 2 || x < 2 || x >= W - 2 ? 0 : div(hcl_type_of(flow), cross, det));
     }
     HCL_OUTPUT(flow);
+    HCL_METRIC(distance);
 
     // The solution divides small differences of products, so those keep the most bits.
     HCL_SCHEME(fixed) {

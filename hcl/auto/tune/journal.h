@@ -44,6 +44,8 @@ static uint64_t hcl__hash_of_design(const hcl__study *study, const char *program
                base->target.backend, base->target.flatten,
                base->options.schedule ? base->options.schedule : "",
                hcl__program_text(ctx, &base->algorithm));
+    const char *resources = hcl__resources_option(ctx, base->options.budget);
+    hcl__write(ctx, &all, "%s ", resources ? resources : "");
     HCL__EACH(i, base->params)
         hcl__write(ctx, &all, "%d ", base->params.at[i].value);
     HCL__EACH(i, base->algorithm.tables) {

@@ -69,7 +69,8 @@ static hcl__strings hcl__trial_command(const hcl__study *study, const hcl__trial
     const char *const choices[][2] = {{"schedule", build->schedule},
                                       {"scheme", build->scheme},
                                       {"platform", build->platform},
-                                      {"backend", build->backend}};
+                                      {"backend", build->backend},
+                                      {"resources", hcl__resources_option(ctx, build->budget)}};
     hcl__strings words = {0};
     HCL__APPEND(ctx, words, study->options.program);
     HCL__APPEND(ctx, words, "tune");

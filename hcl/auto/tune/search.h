@@ -23,7 +23,8 @@ static void hcl__repair_scheme(hcl__study *study, const hcl__trial *failed) {
                 ->is_repair = true;
     hcl__run_round(study, round);
     if (failed->strain[HCL__HELD_OUT] < 2)
-        hcl__descend_to(study, 0.97 * failed->strain[HCL__SEARCHED] / failed->strain[HCL__HELD_OUT]);
+        hcl__descend_to(study,
+                        0.97 * failed->strain[HCL__SEARCHED] / failed->strain[HCL__HELD_OUT]);
 }
 
 static void hcl__search_formats(hcl__study *study) {

@@ -62,8 +62,9 @@ static void hcl__find_fixed_knobs(hcl__study *study) {
 enum { HCL__WAY_ROUNDS = 1, HCL__WAY_SATURATES = 2, HCL__NARROWING_WAYS = 4 };
 
 static hcl__trial *hcl__propose_width(hcl__study *study, hcl__trials *round, int width, int way) {
-    hcl__trial *trial =
-        hcl__propose_trial(study, round, hcl__dials_of_width(study, width, way & HCL__WAY_ROUNDS, way & HCL__WAY_SATURATES));
+    hcl__trial *trial = hcl__propose_trial(
+        study, round,
+        hcl__dials_of_width(study, width, way & HCL__WAY_ROUNDS, way & HCL__WAY_SATURATES));
     trial->width = trial->width && trial->width < width ? trial->width : width;
     return trial;
 }
@@ -89,7 +90,8 @@ static int hcl__find_generous_width(hcl__study *study) {
 /* Bisects for each way of narrowing: with or without rounding, and saturation. The widths just
  * above the least are tried too, in case that fails on the held-out samples. */
 static void hcl__search_single_widths(hcl__study *study, int generous) {
-    int failing[HCL__NARROWING_WAYS] = {0}, meeting[HCL__NARROWING_WAYS] = {generous, generous, generous, generous};
+    int failing[HCL__NARROWING_WAYS] = {0},
+        meeting[HCL__NARROWING_WAYS] = {generous, generous, generous, generous};
     for (int span = generous; span > 1; span /= 2) {
         hcl__trials round = {0};
         for (int way = 0; way < HCL__NARROWING_WAYS; way++)

@@ -122,6 +122,19 @@ static hcl__strings hcl__strings_until_null(const char *const *list) {
     return strings;
 }
 
+/* As --resources takes it; NULL for the default. */
+static const char *hcl__resources_option(hcl__ctx *ctx, hcl_budget budget) {
+    const char *const names[] = {"luts", "flip_flops", "block_rams", "dsps"};
+    const int64_t counts[] = {budget.luts, budget.flip_flops, budget.block_rams, budget.dsps};
+    hcl__text text = {0};
+    if (budget.share > 0)
+        hcl__write(ctx, &text, ",%.10g%%", 100 * budget.share);
+    for (int i = 0; i < HCL__COUNT_OF(names); i++)
+        if (counts[i])
+            hcl__write(ctx, &text, ",%s=%" PRId64, names[i], hcl__max64(counts[i], 0));
+    return text.length ? text.chars + 1 : NULL;
+}
+
 /* "file:line: cause", of a design that has failed. */
 static const char *hcl__cause_of_failure(hcl__ctx *ctx, const hcl_design *design) {
     const char *error = hcl_error(design), *label = strstr(error, "error: ");

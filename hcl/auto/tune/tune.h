@@ -76,6 +76,10 @@ static hcl_status hcl__conduct_study(hcl__study *study, hcl_design **winner) {
     HCL__ENTER_DESIGN(study->base);
     study->ctx = ctx;
     hcl__set_up_study(study);
+    if (*hcl_schedule_text(study->base))
+        hcl__notice(ctx, (hcl__site){0},
+                    "each trial is scheduled anew, and may spend its saving on speed; to compare "
+                    "costs at one speed, paste the schedule and tune with that");
     hcl__gather_samples(study);
     hcl__observe_base(study);
     uint64_t parts[HCL__STUDY_PARTS];

@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Tunes the FIR filter, CORDIC and optical flow, and prints the tables of docs/tuning.md.
+
+With --yosys it pastes each tuned scheme and best single width into its generator, and synthesizes
+both for an ECP5.
+"""
+
+import argparse
+import os
+import re
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import prebuilt
+import score_flow
+
+SAMPLES, LENGTH, HEIGHT, WIDTH = 8, 512, 24, 32
+PLATFORM = ["--platform", "ecp5-85k"]
+# The input, the parameters and the limit of each.
+STUDIES = {
+    "fir": ("samples", [f"N={LENGTH}"], "psnr=60"),
+    "cordic": ("angle", [f"N={LENGTH}"], "max=0.001"),
+    "optical_flow": ("frames", [f"H={HEIGHT}", f"W={WIDTH}"], "distance=0.02"),
+}
+
+
+def sample(name: str, rng: np.random.Generator, scene: NDArray[np.uint8]) -> NDArray[np.generic]:
+    if name == "fir":
+        tones = np.sin(np.outer(np.arange(LENGTH), rng.uniform(0, 1.5, 3)) + rng.uniform(0, 6, 3))
+        return np.asarray(0.25 * tones.sum(axis=1) + rng.uniform(-0.2, 0.2, LENGTH))
+    if name == "cordic":
+        return rng.uniform(-np.pi, np.pi, LENGTH)
+    y, x = rng.integers(scene.shape[1] - HEIGHT), rng.integers(scene.shape[2] - WIDTH)
+    return scene[:, y : y + HEIGHT, x : x + WIDTH]
+
+
+def build(source: Path, library: Path, program: Path) -> Path:
+    compiler = [os.environ.get("CC", "cc"), "-std=c11", f"-I{prebuilt.ROOT}", "-DHCL_PREBUILT"]
+    prebuilt.run(*compiler, source, library, "-lm", "-o", program)
+    return program
+
+
+def tune(name: str, folder: Path, library: Path, scene: NDArray[np.uint8], jobs: int) -> None:
+    tensor, params, limit = STUDIES[name]
+    rng = np.random.default_rng(0)
+    (folder / "samples").mkdir(parents=True, exist_ok=True)
+    for i in range(SAMPLES):
+        np.save(folder / "samples" / f"{i}.npy", sample(name, rng, scene))
+    program = build(prebuilt.ROOT / "generators" / f"{name}.c", library, folder / name)
+    options = ["--limit", limit, "--in", f"{tensor}={folder}/samples", f"--jobs={jobs}"]
+    start, before = time.monotonic(), sum(os.times()[2:4])
+    print(prebuilt.run(program, "tune", *params, *PLATFORM, *options, "-o", folder), end="")
+    print(f"{time.monotonic() - start:.0f} s, {sum(os.times()[2:4]) - before:.0f} s of CPU\n")
+
+
+def synthesize(name: str, folder: Path, library: Path) -> None:
+    body = (prebuilt.ROOT / "generators" / f"{name}.c").read_text().rstrip().removesuffix("}")
+    source = folder / "pasted.c"
+    source.write_text(body + '#include "scheme.h"\n#include "single-width.h"\n}\n')
+    program = build(source, library, folder / "pasted")
+    for scheme in ["single_width", "tuned"]:
+        options = [*STUDIES[name][1], *PLATFORM, "--scheme", scheme]
+        prebuilt.run(program, "emit", *options, "-o", folder / scheme)
+        cells = re.findall(r"^\w+=\d+$", prebuilt.run("make", "-C", folder / scheme, "synth"), re.M)
+        print(f"Yosys, {scheme}: {' '.join(cells)}", flush=True)
+    print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(STUDIES)}; by default all")
+    parser.add_argument("--frames", type=Path, help="a 5 x H x W .npy file; by default drawn")
+    parser.add_argument("--yosys", action="store_true")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--library", type=Path, help="hcl.h as an object; by default built at -O2")
+    parser.add_argument("-o", type=Path, metavar="FOLDER", help="keeps the journals and plots")
+    args = parser.parse_args()
+    if unknown := set(args.names) - set(STUDIES):
+        parser.error(f"there is no study of {', '.join(sorted(unknown))}")
+    scene = np.load(args.frames) if args.frames else score_flow.synthesise()[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        library = args.library or Path(scratch) / "hcl.o"
+        if not args.library:
+            flags = ["-std=c11", "-O2", "-DHCL_IMPLEMENTATION", "-xc", "-c"]
+            prebuilt.run(os.environ.get("CC", "cc"), *flags, prebuilt.ROOT / "hcl.h", "-o", library)
+        for name in args.names or STUDIES:
+            folder = (args.o or Path(scratch)).resolve() / name
+            print(f"== {name}", flush=True)
+            tune(name, folder, library, scene, args.jobs)
+            if args.yosys:
+                synthesize(name, folder, library)
+
+
+if __name__ == "__main__":
+    main()
