@@ -30,8 +30,10 @@ STUDIES = {
 
 def sample(name: str, rng: np.random.Generator, scene: NDArray[np.uint8]) -> NDArray[np.generic]:
     if name == "fir":
-        tones = np.sin(np.outer(np.arange(LENGTH), rng.uniform(0, 1.5, 3)) + rng.uniform(0, 6, 3))
-        return np.asarray(0.25 * tones.sum(axis=1) + rng.uniform(-0.2, 0.2, LENGTH))
+        tones = np.sin(
+            np.outer(np.arange(LENGTH), rng.uniform(0, np.pi, 16)) + rng.uniform(0, 6, 16)
+        )
+        return np.asarray(np.clip(0.09 * tones.sum(axis=1) + rng.normal(0, 0.1, LENGTH), -1, 0.999))
     if name == "cordic":
         return rng.uniform(-np.pi, np.pi, LENGTH)
     y, x = rng.integers(scene.shape[1] - HEIGHT), rng.integers(scene.shape[2] - WIDTH)

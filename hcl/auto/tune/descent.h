@@ -10,6 +10,7 @@
 typedef enum {
     HCL__TURN_COARSER,
     HCL__TURN_FINER,
+    HCL__TURN_TWO_COARSER, /* of a table, whose few values may happen to round well */
     HCL__TURN_ROUNDING,
     HCL__TURN_ROUNDING_FOR_BIT,
     HCL__TURN_TO_EVEN,
@@ -40,6 +41,8 @@ static hcl__dial hcl__turned_dial(const hcl__knob *knob, hcl__dial dial, hcl__di
     hcl__dial next = dial;
     if (turn == HCL__TURN_COARSER || turn == HCL__TURN_FINER)
         next.fraction += turn == HCL__TURN_FINER ? 1 : -can_shrink;
+    if (turn == HCL__TURN_TWO_COARSER && knob->is_table)
+        next.fraction -= 2 * can_shrink;
     if ((turn == HCL__TURN_ROUNDING || turn == HCL__TURN_ROUNDING_FOR_BIT) && is_stored) {
         next.rounding = rounds ? HCL__DOWN : HCL__HALF_UP;
         next.fraction += turn == HCL__TURN_ROUNDING ? 0 : rounds ? 1 : -can_shrink;

@@ -12,19 +12,29 @@ static void hcl__begin_phase(hcl__study *study, const char *phase) {
         hcl__show_tune_progress(study, 0, true);
 }
 
-/* The held-out samples went beyond the ranges that were seen, or were only a little worse. */
-static void hcl__repair_scheme(hcl__study *study, const hcl__trial *failed) {
+/* The held-out samples may have gone beyond the ranges that were seen. */
+static void hcl__try_spare_bits(hcl__study *study, const hcl__trial *failed) {
     hcl__trials round = {0};
     for (int bits = 1; bits <= 4; bits *= 2)
-        for (int where = 1; where <= 3; where++)
-            hcl__propose_trial(study, &round,
-                               hcl__widened_dials(study, failed->dials, where & 1 ? bits : 0,
-                                                  where & 2 ? bits : 0))
-                ->is_repair = true;
+        for (int where = 1; where <= 3; where++) {
+            const hcl__dial *dials = hcl__widened_dials(study, failed->dials, where & 1 ? bits : 0,
+                                                        where & 2 ? bits : 0);
+            hcl__propose_trial(study, &round, dials)->is_repair = true;
+        }
     hcl__run_round(study, round);
-    if (failed->strain[HCL__HELD_OUT] < 2)
-        hcl__descend_to(study,
-                        0.97 * failed->strain[HCL__SEARCHED] / failed->strain[HCL__HELD_OUT]);
+}
+
+/* Or they were only somewhat worse. The margin starts at half the gap, since a scheme that was
+ * fitted less tightly also has a smaller one. */
+static void hcl__search_with_margin(hcl__study *study, const hcl__trial *failed) {
+    for (int tries = 0; tries < 3 && failed; tries++) {
+        double searched = failed->strain[HCL__SEARCHED], held_out = failed->strain[HCL__HELD_OUT];
+        if (held_out <= 1 || held_out > 4)
+            return;
+        double goal = 0.98 * searched / (tries ? held_out : sqrt(held_out));
+        hcl__descend_to(study, goal);
+        failed = hcl__cheapest_within(study, goal);
+    }
 }
 
 static void hcl__search_formats(hcl__study *study) {
@@ -43,7 +53,8 @@ static void hcl__search_formats(hcl__study *study) {
     best = hcl__cheapest_within(study, 1);
     if (best->strain[HCL__HELD_OUT] > 1) {
         hcl__begin_phase(study, "a margin for the held-out samples");
-        hcl__repair_scheme(study, best);
+        hcl__try_spare_bits(study, best);
+        hcl__search_with_margin(study, best);
     }
 }
 
