@@ -145,6 +145,8 @@ static void hcl__absorb_gate(hcl__graph *g, hcl__gate *gate, const hcl__gate *ot
                              const hcl__gate *later) {
     const hcl__gate *earlier = later == gate ? other : gate;
     hcl__gate *condition = later->touches.at[0].condition;
+    if (hcl__gate_implies(earlier->guard, condition))
+        condition = NULL;
     for (int i = 0; i < gate->count; i++) {
         bool is_word = hcl__gate_gives_data(gate) && i == gate->count - 1;
         hcl__type type = is_word ? gate->holder->type : hcl__address_type(gate->holder);

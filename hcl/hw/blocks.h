@@ -161,12 +161,10 @@ static const hcl__hw_block *hcl__schedule_alone(hcl__ctx *ctx, const hcl__hardwa
     *premises = (hcl__premises){.ctx = ctx, .hardware = hardware};
     hcl__map flags = {0};
     hcl__site site = ctx->site;
-    hcl__ir code = hcl__straighten(ctx, hardware, loop, NULL, &flags);
-    hcl__nodes all = hcl__statements(ctx, code);
-    while (!(all.at[0]->traits & HCL__LOOPS))
-        all.at++;
-    hcl__block_plan plan =
-        hcl__wire_loop(hcl__new_wirer(premises), hcl__counters_of(ctx, all.at[0]), facts, &flags);
+    hcl__ir code = hcl__straighten(ctx, hardware, hcl__returns_as_breaks(ctx, loop, NULL), &flags);
+    hcl__block_plan plan = hcl__wire_loop(
+        hcl__new_wirer(premises),
+        hcl__counters_of(ctx, code->op == HCL__SEQ ? hcl__last(code) : code), facts, &flags);
     hcl__liveness l = {.ctx = ctx};
     hcl__survey_effects(&l, plan.wiring);
     HCL__EACH(i, premises->holders)

@@ -165,8 +165,8 @@ static hcl__hw_machine *hcl__machine_of(hcl__ctx *ctx, const hcl__hardware *hard
     }
     hcl__hw_machine *machine = HCL__NEW(ctx, hcl__hw_machine, 1);
     machine->function = function;
-    machine->body =
-        hcl__steps_of(s, hcl__straighten(ctx, hardware, function->body, result, &s->flags), NULL);
+    hcl__ir body = hcl__body_without_returns(ctx, function, result);
+    machine->body = hcl__steps_of(s, hcl__straighten(ctx, hardware, body, &s->flags), NULL);
 
     hcl__liveness l = {.ctx = ctx};
     HCL__EACH(i, s->plans)

@@ -71,20 +71,31 @@ static hcl__ir hcl__remove_breaks(hcl__ctx *ctx, hcl__ir node, void *remover) {
     return hcl__map_kids(ctx, node, hcl__remove_breaks, remover);
 }
 
-/* A value that the code returns goes to `result`, which is NULL if it does not matter. */
+/* The function's body, with what it returns stored in `result`, and breaks in place of returns. */
+static hcl__ir hcl__body_without_returns(hcl__ctx *ctx, const hcl__function *function,
+                                         hcl__sym result) {
+    hcl__return_remover r = {ctx, function->symbol, result, NULL};
+    hcl__ir body = hcl__without_returns(&r, function->body, HCL__NOTHING_FOLLOWS);
+    if (!r.returned)
+        return body;
+    hcl__ir running = hcl__store(ctx, r.returned, NULL, hcl__const(ctx, 0));
+    return hcl__seq(ctx, HCL__KIDS(running, body));
+}
+
+/* To an innermost loop taken alone, a return is just another way out. */
+static hcl__ir hcl__returns_as_breaks(hcl__ctx *ctx, hcl__ir node, void *unused) {
+    if (node->op == HCL__RETURN)
+        return hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL);
+    return node->traits & HCL__RETURNS ? hcl__map_kids(ctx, node, hcl__returns_as_breaks, unused)
+                                       : node;
+}
+
+/* The code must hold no return. */
 static hcl__ir hcl__straighten(hcl__ctx *ctx, const hcl__hardware *hardware, hcl__ir code,
-                               hcl__sym result, hcl__map *flags) {
+                               hcl__map *flags) {
     code = hcl__inline_calls(ctx, hardware->program, code, hcl__is_inlined_in_hardware, hardware);
     code = hcl__expand_block(&(hcl__expander){ctx, HCL__CALLS, hcl__name_call_results, .env = NULL},
                              code);
-    if (code->traits & HCL__RETURNS) {
-        hcl__return_remover r = {ctx, result, result, NULL};
-        code = hcl__without_returns(&r, code, HCL__NOTHING_FOLLOWS);
-        if (r.returned) {
-            hcl__ir running = hcl__store(ctx, r.returned, NULL, hcl__const(ctx, 0));
-            code = hcl__seq(ctx, HCL__KIDS(running, code));
-        }
-    }
     return hcl__remove_breaks(ctx, code, &(hcl__break_remover){NULL, flags});
 }
 
