@@ -7,38 +7,41 @@ module hcl_float_add #(
     input  wire [31:0] a, b,
     output wire [31:0] y
 );
-    // Order the operands by magnitude.
-    wire b_sign = b[31] ^ (SUBTRACT != 0);
-    wire swaps = a[30:0] < b[30:0];
-    reg [30:0] major0, minor0;
+    // Order the operands by magnitude. A subnormal has the exponent 1, and no leading one.
+    wire        b_sign = b[31] ^ (SUBTRACT != 0);
+    wire        swaps = a[30:0] < b[30:0];
+    wire [23:0] p = {a[30:23] != 0, a[22:0]}, q = {b[30:23] != 0, b[22:0]};
+    wire [7:0]  p_exponent = {a[30:24], a[23] || a[30:24] == 0};
+    wire [7:0]  q_exponent = {b[30:24], b[23] || b[30:24] == 0};
+    wire [7:0]  ahead = p_exponent - q_exponent, behind = q_exponent - p_exponent;
+    reg [23:0] major0, minor0;
+    reg [7:0]  exponent0, gap0;
     reg        sign0, differ0;
     always @(posedge clk)
         if (en[0]) begin
-            major0 <= swaps ? b[30:0] : a[30:0];
-            minor0 <= swaps ? a[30:0] : b[30:0];
+            major0 <= swaps ? q : p;
+            minor0 <= swaps ? p : q;
+            exponent0 <= swaps ? q_exponent : p_exponent;
+            gap0 <= swaps ? behind : ahead;
             sign0 <= swaps ? b_sign : a[31];
             differ0 <= a[31] != b_sign;
         end
 
     // Align the lesser. It gets three more digits, of which the last stands for all that is lost.
-    wire        major_is_normal = major0[30:23] != 0, minor_is_normal = minor0[30:23] != 0;
-    wire [7:0]  exponent = {major0[30:24], major0[23] || !major_is_normal};
-    wire [7:0]  gap = exponent - {minor0[30:24], minor0[23] || !minor_is_normal};
-    wire [25:0] minor = {minor_is_normal, minor0[22:0], 2'd0};
-    wire        is_far = gap[7:5] != 0;
-    wire        is_special = &major0[30:23];
+    wire [25:0] minor = {minor0, 2'd0};
+    wire        lost = (minor & ~({26{1'b1}} << gap0[4:0])) != 0;
     reg [23:0] major1;
     reg [26:0] minor1;
     reg [7:0]  exponent1;
     reg [3:0]  flags1; // sign, differ, infinite, NaN
     always @(posedge clk)
         if (en[1]) begin
-            major1 <= {major_is_normal, major0[22:0]};
-            minor1 <= is_far ? 27'd0 // too little to change the rounding
-                             : {minor >> gap[4:0], (minor & ~({26{1'b1}} << gap[4:0])) != 0};
-            exponent1 <= exponent;
-            flags1 <= {sign0, differ0, is_special,
-                       is_special && (major0[22:0] != 0 || (differ0 && &minor0[30:23]))};
+            major1 <= major0;
+            minor1 <= gap0[7:5] != 0 ? 27'd0 // too little to change the rounding
+                                     : {minor >> gap0[4:0], lost};
+            exponent1 <= exponent0;
+            flags1 <= {sign0, differ0, &exponent0,
+                       &exponent0 && (major0[22:0] != 0 || (differ0 && gap0 == 0))};
         end
 
     reg [27:0] sum2;

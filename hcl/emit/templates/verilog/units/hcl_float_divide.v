@@ -16,7 +16,7 @@ module hcl_float_divide (
         .is_nan(q_is_nan), .exponent(q_exponent), .digits(q));
 
     // A divisor that is infinite makes the quotient underflow.
-    wire [9:0] exponent = q_is_infinite ? -10'd64 : p_exponent - q_exponent + 10'd127;
+    wire [9:0] exponent = q_is_infinite ? -10'd64 : p_exponent - q_exponent + 10'd126;
     wire is_nan = p_is_nan || q_is_nan || (p_is_infinite && q_is_infinite) || (!p[23] && !q[23]);
     wire [25:0] quotient;
     wire [23:0] remainder;

@@ -31,7 +31,7 @@ module hcl_float_multiply (
             left2 <= p[23:12] * q[11:0];
             right2 <= p[11:0] * q[23:12];
             high2 <= p[23:12] * q[23:12];
-            exponent2 <= p_exponent + {2'd0, q1[30:23]} - 10'd126;
+            exponent2 <= p_exponent + {2'd0, q1[30:23]} - 10'd127;
             flags2 <= {p_sign != q1[31], p_is_infinite || q_is_special,
                        p_is_nan || (q_is_special && (q1[22:0] != 0 || !p[23]))};
         end
