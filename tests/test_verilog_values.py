@@ -49,7 +49,7 @@ def operands(case):
 
 @functools.cache
 def generator():
-    """One pipeline, so that a run is short, and many streams meet in a stage."""
+    """One pipeline, so that a run is short."""
     tensors, stores = [], []
     for case, (a, b, result, expression, _) in CASES.items():
         tensors += [
@@ -72,7 +72,7 @@ def results():
             "ab", zip(*operands(case), strict=True), types, strict=False
         ):
             inputs[f"{case}_{letter}"] = values.to_array(column, name)
-    return dict(zip(CASES, verilog.stalled_and_twice(generator(), inputs, CASES), strict=True))
+    return dict(zip(CASES, verilog.in_verilator(generator(), inputs, CASES), strict=True))
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -159,17 +159,6 @@ static void hcl__print_machine(hcl__rtl *m, const hcl__module_face *face, bool i
     hcl__write(ctx, &m->text, "endmodule\n");
 }
 
-static hcl__module_face *hcl__face_of(hcl__ctx *ctx, const hcl__hw_machine *machine,
-                                      const char *name) {
-    hcl__module_face *face = HCL__NEW(ctx, hcl__module_face, 1);
-    hcl__names names = hcl__new_names(ctx, hcl__verilog_words);
-    *face = (hcl__module_face){name, HCL__NEW(ctx, hcl__signals, machine->holders.count)};
-    HCL__EACH(i, machine->holders)
-        if (machine->holders.at[i]->parameter >= 0)
-            face->signals[i] = hcl__name_signals(&names, machine->holders.at[i], false);
-    return face;
-}
-
 /* The top module, which has the identifier `top`, and all that it needs but the units. */
 static const char *hcl__verilog_kernel(hcl__ctx *ctx, const hcl__circuit *circuit,
                                        const char *top) {
@@ -186,21 +175,13 @@ static const char *hcl__verilog_kernel(hcl__ctx *ctx, const hcl__circuit *circui
     HCL__EACH(i, circuit->machines) {
         const hcl__hw_machine *machine = circuit->machines.at[i];
         bool is_top = i + 1 == circuit->machines.count;
-        hcl__module_face *face =
-            hcl__face_of(ctx, machine,
-                         hcl__format(ctx, "%s_%s", top,
-                                     hcl__claim_name(&modules, hcl__machine_name(machine), "")));
-        if (is_top)
-            *face = (hcl__module_face){top, hcl__top_signals(ctx, circuit)};
-        hcl__put(ctx, &faces, machine, face);
-        hcl__rtl m = {ctx,
-                      circuit,
-                      &faces,
-                      &fixed,
-                      machine,
-                      .names = hcl__new_names(ctx, hcl__verilog_words),
-                      .wirings = HCL__NEW(ctx, hcl__wiring, machine->holders.count)};
-        hcl__put(ctx, &m.names.taken, top, top);
+        const char *name = hcl__claim_name(&modules, hcl__machine_name(machine), "");
+        hcl__module_face *face = HCL__RECORD(ctx, &faces, machine, hcl__module_face);
+        face->name = is_top ? top : hcl__format(ctx, "%s_%s", top, name);
+        face->signals = hcl__module_signals(ctx, machine, top, is_top);
+        hcl__rtl m = {.ctx = ctx, .faces = &faces, .fixed = &fixed, .machine = machine};
+        m.names = hcl__module_scope(ctx, top);
+        m.wirings = HCL__NEW(ctx, hcl__wiring, machine->holders.count);
         hcl__print_machine(&m, face, is_top);
         hcl__write(ctx, &text, "\n%s", m.text.chars);
     }

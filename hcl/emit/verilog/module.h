@@ -52,7 +52,6 @@ typedef struct {
 
 typedef struct {
     hcl__ctx *ctx;
-    const hcl__circuit *circuit;
     hcl__map *faces; /* machine -> hcl__module_face */
     hcl__map *fixed; /* the templates that are in use */
     const hcl__hw_machine *machine;

@@ -21,7 +21,7 @@ typedef HCL__LIST(hcl__pinout) hcl__pinouts;
 static hcl__pinout hcl__pinout_of(hcl__ctx *ctx, const hcl__circuit *circuit, const char *module) {
     static const char *const controls[] = {"rst", "start", "done"};
     const hcl__hw_machine *top = circuit->machines.at[circuit->machines.count - 1];
-    const hcl__signals *signals = hcl__top_signals(ctx, circuit);
+    const hcl__signals *signals = hcl__module_signals(ctx, top, module, true);
     hcl__pinout pinout = {.module = module};
     for (int i = 0; i < HCL__COUNT_OF(controls); i++)
         HCL__APPEND(ctx, pinout.pins,

@@ -77,15 +77,15 @@ static const char hcl__verilog_words[] =
     " threads trace traceConfig transaction_safe transaction_safe_dynamic type_info vector vlSelf"
     " vlSymsp clk rst start done unused ";
 
-static inline int hcl__address_bits(const hcl__holder *memory) {
+static int hcl__address_bits(const hcl__holder *memory) {
     return hcl__type_for(hcl__range_of(0, hcl__max64(memory->words - 1, 0))).bits;
 }
 
-static inline bool hcl__holds_a_queue(const hcl__holder *holder) {
+static bool hcl__holds_a_queue(const hcl__holder *holder) {
     return holder->kind == HCL__FIFO || holder->kind == HCL__STREAM_PORT;
 }
 
-static inline bool hcl__has_role(const hcl__holder *holder, hcl__signal_role role, bool is_axi) {
+static bool hcl__has_role(const hcl__holder *holder, hcl__signal_role role, bool is_axi) {
     if (is_axi)
         return role >= HCL__TDATA && (role != HCL__TLAST || holder->write_ports);
     switch (role) {
@@ -100,7 +100,7 @@ static inline bool hcl__has_role(const hcl__holder *holder, hcl__signal_role rol
     }
 }
 
-static inline int hcl__role_bits(const hcl__holder *holder, hcl__signal_role role) {
+static int hcl__role_bits(const hcl__holder *holder, hcl__signal_role role) {
     if (role == HCL__RADDR || role == HCL__WADDR)
         return hcl__address_bits(holder);
     if (role == HCL__TDATA)
@@ -109,8 +109,7 @@ static inline int hcl__role_bits(const hcl__holder *holder, hcl__signal_role rol
 }
 
 /* Names the signals between a holder and its users, whose outputs they are or are not. */
-static inline hcl__signals hcl__name_signals(hcl__names *names, const hcl__holder *holder,
-                                             bool is_axi) {
+static hcl__signals hcl__name_signals(hcl__names *names, const hcl__holder *holder, bool is_axi) {
     hcl__signals signals = {0};
     for (int role = 0; role < HCL__COUNT_OF(hcl__signal_roles); role++) {
         const char *suffix = hcl__signal_roles[role].suffix;
@@ -128,22 +127,29 @@ static inline hcl__signals hcl__name_signals(hcl__names *names, const hcl__holde
     return signals;
 }
 
-/* The ports of the top module: for each holder of a parameter, at its index. */
-static inline hcl__signals *hcl__top_signals(hcl__ctx *ctx, const hcl__circuit *circuit) {
-    const hcl__hw_machine *top = circuit->machines.at[circuit->machines.count - 1];
-    hcl__signals *signals = HCL__NEW(ctx, hcl__signals, top->holders.count);
+/* The scope of one module. Verilator lets no signal have the name of the top module. */
+static hcl__names hcl__module_scope(hcl__ctx *ctx, const char *top) {
     hcl__names names = hcl__new_names(ctx, hcl__verilog_words);
-    HCL__EACH(i, top->holders) {
-        const hcl__holder *holder = top->holders.at[i];
+    hcl__put(ctx, &names.taken, top, top);
+    return names;
+}
+
+/* The ports of a machine's module: for each holder of a parameter, at its index. */
+static hcl__signals *hcl__module_signals(hcl__ctx *ctx, const hcl__hw_machine *machine,
+                                         const char *top, bool is_top) {
+    hcl__signals *signals = HCL__NEW(ctx, hcl__signals, machine->holders.count);
+    hcl__names names = hcl__module_scope(ctx, top);
+    HCL__EACH(i, machine->holders) {
+        const hcl__holder *holder = machine->holders.at[i];
         if (holder->parameter >= 0)
-            signals[i] = hcl__name_signals(&names, holder, holder->kind == HCL__STREAM_PORT);
+            signals[i] =
+                hcl__name_signals(&names, holder, is_top && holder->kind == HCL__STREAM_PORT);
     }
     return signals;
 }
 
 /* NULL if there is none. */
-static inline const hcl__signal *hcl__signal_for(hcl__signals signals, hcl__signal_role role,
-                                                 int port) {
+static const hcl__signal *hcl__signal_for(hcl__signals signals, hcl__signal_role role, int port) {
     HCL__EACH(i, signals)
         if (signals.at[i].role == role && signals.at[i].port == port)
             return &signals.at[i];

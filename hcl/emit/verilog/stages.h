@@ -12,8 +12,8 @@ typedef struct {
     bool may_wait;
     hcl__code waits;      /* when it cannot move, whatever later stages do */
     const char *stall;    /* the wire that holds it up; NULL if nothing does */
-    hcl__strings clocked; /* what happens as it moves, or would if it were not empty */
-    hcl__strings writes;  /* statements that have their own conditions */
+    hcl__strings clocked; /* what happens at its enable */
+    hcl__strings writes;  /* what happens only as it moves */
 } hcl__rtl_stage;
 
 typedef struct {
@@ -194,12 +194,13 @@ static void hcl__print_access(hcl__pipe *p, const hcl__gate *gate) {
         hcl__code waits = hcl__bit_and(ctx, guard, hcl__bit_not(ctx, hcl__whole_net(m, ready)));
         stage->waits = hcl__bit_or(ctx, stage->waits, waits);
     }
-    if (gate->kind == HCL__WRITE_GATE && hcl__has_one_writer(m, holder))
-        HCL__APPEND(
-            ctx, stage->writes,
-            hcl__clocked(ctx, use.enable, hcl__wiring_of(m, holder)->value->name, use.data));
-    else
+    if (gate->kind != HCL__WRITE_GATE || !hcl__has_one_writer(m, holder)) {
         hcl__use_port(m, holder, writes, gate->port, use);
+        return;
+    }
+    hcl__strings *statements = p->d.stride > 1 ? &stage->clocked : &stage->writes;
+    const char *target = hcl__wiring_of(m, holder)->value->name;
+    HCL__APPEND(ctx, *statements, hcl__clocked(ctx, guard, target, use.data));
 }
 
 static void hcl__print_gate(hcl__pipe *p, const hcl__gate *gate) {
@@ -291,10 +292,10 @@ static void hcl__carry_value(hcl__pipe *p, const hcl__gate *gate, int stage) {
 static void hcl__print_clocked(hcl__rtl *m, hcl__code enable, hcl__strings statements) {
     bool always = hcl__is_level(enable, true);
     const char *test = always ? "" : hcl__format(m->ctx, " if (%s)", enable.text);
-    if (statements.count == 1)
+    if (statements.count == 1 && strncmp(statements.at[0], "if (", 4) != 0) {
         hcl__rtl_line(m, "always @(posedge clk)%s %s", test, statements.at[0]);
-    if (statements.count < 2)
         return;
+    }
     hcl__rtl_line(m, "always @(posedge clk)%s begin", test);
     HCL__EACH(i, statements)
         hcl__rtl_line(m, "    %s", statements.at[i]);
@@ -314,7 +315,8 @@ static void hcl__print_stage(hcl__pipe *p, int index) {
         hcl__carry_value(p, stage->carried.at[i], index);
     if (stage->clocked.count)
         hcl__print_clocked(m, hcl__stage_enable(p, index), stage->clocked);
-    hcl__print_clocked(m, hcl__atom("1'b1"), stage->writes);
+    if (stage->writes.count)
+        hcl__print_clocked(m, hcl__stage_moves(p, index), stage->writes);
     if (m->text.length == after)
         m->text.chars[m->text.length = before] = '\0';
 }
