@@ -28,16 +28,26 @@ STUDIES = {
 }
 
 
-def sample(name: str, rng: np.random.Generator, scene: NDArray[np.uint8]) -> NDArray[np.generic]:
-    if name == "fir":
-        tones = np.sin(
-            np.outer(np.arange(LENGTH), rng.uniform(0, np.pi, 16)) + rng.uniform(0, 6, 16)
-        )
-        return np.asarray(np.clip(0.09 * tones.sum(axis=1) + rng.normal(0, 0.1, LENGTH), -1, 0.999))
+def signals(rng: np.random.Generator) -> NDArray[np.float64]:
+    """Each is sixteen tones and some noise."""
+    speeds, phases = rng.uniform(0, np.pi, (2, SAMPLES, 16, 1))
+    tones = np.sin(speeds * np.arange(LENGTH) + 2 * phases).sum(axis=1)
+    return np.asarray(np.clip(0.09 * tones + rng.normal(0, 0.1, tones.shape), -1, 0.999))
+
+
+def crops(rng: np.random.Generator, scene: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """All are random but the first two: of 1000, those that change most over space and time."""
+    corners = rng.integers(0, [scene.shape[1] - HEIGHT, scene.shape[2] - WIDTH], (1000, 2))
+    some = np.array([scene[:, y : y + HEIGHT, x : x + WIDTH] for y, x in corners])
+    time_, down, across = (np.diff(some / 1.0, axis=a).std(axis=(1, 2, 3)) for a in [1, 2, 3])
+    return np.asarray(some[[(down * across).argmax(), time_.argmax(), *range(SAMPLES - 2)]])
+
+
+def samples(name: str, scene: NDArray[np.uint8]) -> NDArray[np.generic]:
+    rng = np.random.default_rng(0)
     if name == "cordic":
-        return rng.uniform(-np.pi, np.pi, LENGTH)
-    y, x = rng.integers(scene.shape[1] - HEIGHT), rng.integers(scene.shape[2] - WIDTH)
-    return scene[:, y : y + HEIGHT, x : x + WIDTH]
+        return rng.uniform(-np.pi, np.pi, (SAMPLES, LENGTH))
+    return signals(rng) if name == "fir" else crops(rng, scene)
 
 
 def build(source: Path, library: Path, program: Path) -> Path:
@@ -48,10 +58,9 @@ def build(source: Path, library: Path, program: Path) -> Path:
 
 def tune(name: str, folder: Path, library: Path, scene: NDArray[np.uint8], jobs: int) -> None:
     tensor, params, limit = STUDIES[name]
-    rng = np.random.default_rng(0)
     (folder / "samples").mkdir(parents=True, exist_ok=True)
-    for i in range(SAMPLES):
-        np.save(folder / "samples" / f"{i}.npy", sample(name, rng, scene))
+    for i, sample in enumerate(samples(name, scene)):
+        np.save(folder / "samples" / f"{i}.npy", sample)
     program = build(prebuilt.ROOT / "generators" / f"{name}.c", library, folder / name)
     options = ["--limit", limit, "--in", f"{tensor}={folder}/samples", f"--jobs={jobs}"]
     start, before = time.monotonic(), sum(os.times()[2:4])

@@ -1,7 +1,8 @@
 /* hcl/auto/tune/dials.h - turns a knob's range and a dial into a format, and dials into a trial.
  *
- * A format that wraps has room for a quarter more than the values seen, since a wrap is a gross
- * error. One that saturates needs none. An integer or fixed-point knob is never made wider. */
+ * A wrap is a gross error, so a format that wraps has room for a quarter more than was seen; or, if
+ * the samples differ by more, for as much more as the loudest has over the mean. One that saturates
+ * needs none. An integer or fixed-point knob is never made wider. */
 #ifndef HCL__AUTO_TUNE_DIALS_H
 #define HCL__AUTO_TUNE_DIALS_H
 
@@ -13,7 +14,7 @@ static int hcl__whole_bits(hcl_type format) {
 }
 
 static int hcl__whole_bits_for(const hcl__knob *knob, hcl__dial dial) {
-    double room = knob->has_sentinel || !(dial.saturates || knob->is_table) ? 1.25 : 1;
+    double room = knob->has_sentinel || !(dial.saturates || knob->is_table) ? knob->headroom : 1;
     double rounded_up = knob->is_table ? ldexp(0.5, -dial.fraction) : 0;
     double hi = knob->seen.hi * room + rounded_up, lo = knob->seen.lo * room;
     int bits = 0;

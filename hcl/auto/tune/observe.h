@@ -21,6 +21,10 @@ typedef struct {
     int64_t spent; /* the most trips of loops whose length depends on data, in one run */
 } hcl__observer;
 
+static double hcl__reach_of(hcl__extremes range) {
+    return fmax(-range.lo, range.hi);
+}
+
 static void hcl__see_value(hcl__knob *knob, double value, bool is_constant) {
     hcl__extremes *range = is_constant ? &knob->constants : &knob->seen;
     if (fabs(value) < 1e30 || knob->declared.kind != HCL__FLOAT)
@@ -101,9 +105,9 @@ static void hcl__see_array(hcl__observer *observer, hcl__sym tensor, const void 
 
 /* A constant far beyond all other values starts a search for the least or greatest of them. */
 static void hcl__add_constants_to_range(hcl__knob *knob) {
-    double reach = fmax(-knob->seen.lo, knob->seen.hi);
+    double reach = hcl__reach_of(knob->seen);
     hcl__extremes constants = knob->constants;
-    if (reach > 0 && fmax(-constants.lo, constants.hi) > 1024 * reach) {
+    if (reach > 0 && hcl__reach_of(constants) > 1024 * reach) {
         knob->has_sentinel = true;
         return;
     }
@@ -125,24 +129,43 @@ static void hcl__run_base_on(hcl__observer *observer, const hcl__bytecode *bytec
                         (hcl__sample_file){"", {arrays[i], hcl__tensor_bytes(arguments.at[i]), 0}});
 }
 
+/* Each sample's own range is taken first, to learn how much they differ. */
+static void hcl__observe_sample(hcl__observer *observer, const hcl__bytecode *bytecode,
+                                int sample) {
+    hcl__study *study = observer->study;
+    const hcl__knob *before =
+        hcl__copy(study->ctx, study->knobs.at, (size_t)study->knobs.count * sizeof *before);
+    HCL__EACH(k, study->knobs)
+        study->knobs.at[k].seen = (hcl__extremes){0};
+    hcl__run_base_on(observer, bytecode, sample);
+    HCL__EACH(k, study->knobs) {
+        hcl__knob *knob = &study->knobs.at[k];
+        knob->reaches += hcl__reach_of(knob->seen);
+        knob->samples_seen++;
+        hcl__see_value(knob, before[k].seen.lo, false);
+        hcl__see_value(knob, before[k].seen.hi, false);
+        if (hcl__role_of_sample(study, sample) == HCL__HELD_OUT)
+            *knob = before[k];
+    }
+}
+
 static void hcl__observe_base(hcl__study *study) {
-    hcl__ctx *ctx = study->ctx;
     hcl__observer observer = {study, hcl__tied_symbols(study->base), 0};
     hcl__program program = hcl__probed_program(&observer);
-    const hcl__bytecode *bytecode = hcl__compile_program(ctx, &program);
-    size_t bytes = (size_t)study->knobs.count * sizeof(hcl__knob);
-    void *before = hcl__alloc(ctx, bytes, 1);
-    for (int sample = 0; sample < study->sample_count; sample++) {
-        memcpy(before, study->knobs.at, bytes);
-        hcl__run_base_on(&observer, bytecode, sample);
-        if (hcl__role_of_sample(study, sample) == HCL__HELD_OUT)
-            memcpy(study->knobs.at, before, bytes);
+    const hcl__bytecode *bytecode = hcl__compile_program(study->ctx, &program);
+    for (int sample = 0; sample < study->sample_count; sample++)
+        hcl__observe_sample(&observer, bytecode, sample);
+    HCL__EACH(i, program.tables) {
+        hcl__sym table = program.tables.at[i]->symbol;
+        hcl__see_array(&observer, table, table->table);
     }
-    HCL__EACH(i, program.tables)
-        hcl__see_array(&observer, program.tables.at[i]->symbol,
-                       program.tables.at[i]->symbol->table);
-    HCL__EACH(k, study->knobs)
-        hcl__add_constants_to_range(&study->knobs.at[k]);
+    HCL__EACH(k, study->knobs) {
+        hcl__knob *knob = &study->knobs.at[k];
+        double spread =
+            knob->reaches > 0 ? hcl__reach_of(knob->seen) * knob->samples_seen / knob->reaches : 1;
+        knob->headroom = fmax(spread, 1.25);
+        hcl__add_constants_to_range(knob);
+    }
     study->loop_budget = 16 * observer.spent + 1000000;
 }
 

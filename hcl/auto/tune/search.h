@@ -37,6 +37,14 @@ static void hcl__search_with_margin(hcl__study *study, const hcl__trial *failed)
     }
 }
 
+/* Shows what other limits would cost. */
+static void hcl__trace_front(hcl__study *study, const hcl__trial *best) {
+    hcl__trials round = {0};
+    for (int bits = -4; bits <= 4; bits++)
+        hcl__propose_trial(study, &round, hcl__widened_dials(study, best->dials, bits, 0));
+    hcl__run_round(study, round);
+}
+
 static void hcl__search_formats(hcl__study *study) {
     hcl__begin_phase(study, "a generous scheme");
     hcl__find_fixed_knobs(study);
@@ -50,6 +58,7 @@ static void hcl__search_formats(hcl__study *study) {
     hcl__balance_errors(study, best);
     hcl__begin_phase(study, "descent");
     hcl__descend_to(study, 1);
+    hcl__trace_front(study, hcl__cheapest_within(study, 1));
     best = hcl__cheapest_within(study, 1);
     if (best->strain[HCL__HELD_OUT] > 1) {
         hcl__begin_phase(study, "a margin for the held-out samples");

@@ -23,6 +23,9 @@ typedef struct {
     bool is_kept_by_user;
     bool is_table, is_converted; /* its values are narrowed beforehand, so how costs nothing */
     hcl__extremes seen, constants;
+    double reaches; /* the sum of each sample's greatest magnitude */
+    int samples_seen;
+    double headroom;   /* by which a format that wraps must exceed what was seen */
     bool has_sentinel; /* a value such as HUGE_VAL, which need only stay the greatest */
     bool stays_whole;  /* an integer whose uses refuse fixed point */
 } hcl__knob;
