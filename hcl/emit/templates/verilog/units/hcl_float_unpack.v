@@ -8,13 +8,13 @@ module hcl_float_unpack (
     output reg [23:0]       digits
 );
     wire [4:0] zeros;
-    hcl_leading_zeros #(.WIDTH(24)) count (.a({a[30:23] != 0, a[22:0]}), .y(zeros));
+    hcl_leading_zeros #(.WIDTH(24)) count (.a({1'b0, a[22:0]}), .y(zeros));
     reg [31:0] a0;
     reg [4:0]  zeros0;
     always @(posedge clk)
         if (en[0]) begin
             a0 <= a;
-            zeros0 <= zeros;
+            zeros0 <= a[30:23] != 0 ? 5'd0 : zeros;
         end
 
     always @(posedge clk)
