@@ -114,6 +114,23 @@ rows_of_two("unlike_banks", "hcl_partition(P, 1, .cyclic = 2); hcl_partition(Q, 
 rows_of_two("rows_in_banks", "hcl_partition(P, 0); hcl_partition(Q, 0, .cyclic = 3);")
 rows_of_two("rows_of_registers", "hcl_partition(P, HCL_ALL_DIMS); hcl_storage(Q, HCL_REGISTERS);")
 case(
+    "two_rows_read",
+    """HCL_DEF(dot, I32) {
+        HCL_ARG(a, I8, 6); HCL_ARG(b, I8, 6); HCL_RETURN(sum((k, 6), a[k] * b[k]));
+    }"""
+    + each("dot(X[i], X[3 - i]) + dot(P[i], P[0])", 4, inputs=GRID + COPIES),
+    lambda X: (X * (X[::-1] + X[0])).sum(1),
+)
+case(
+    "two_rows_written",
+    """HCL_DEF(swap, hcl_void) {
+        HCL_ARG(a, I8, 6); HCL_ARG(b, I8, 6);
+        HCL_FOR((k, 6)) { HCL_LET(t, a[k]); HCL_DO(a[k] = b[k]); HCL_DO(b[k] = t); }
+    }
+    INPUT(Y, 4, 6); HCL_FOR((i, 2)) HCL_DO(swap(Y[i], Y[3 - i])); HCL_OUTPUT(Y);""",
+    lambda Y: Y[::-1],
+)
+case(
     "rows_of_a_table",
     ROW_SUM
     + "HCL_CONST(K, I8, (2, 6), 1, 2, 3, 4, 5, 6, -7, -8, 9, 10, 11, 12);"
@@ -226,6 +243,11 @@ def test_edges_with_8_lanes_moves_8_pixels_a_cycle():
 )
 def test_a_module_has_a_copy_for_each_layout(name, copies):
     assert lowered(name).count("def total(") == copies
+
+
+def test_rows_that_a_module_writes_share_one_port():
+    kernel = CASES.generator.kernel(CASES.choice("two_rows_written"), *ECP5)
+    assert "Y_wen" in kernel and "Y_wen1" not in kernel
 
 
 def test_units_write_to_banks_of_their_own():

@@ -83,25 +83,36 @@ static void hcl__note_step_input(hcl__gate *input) {
 
 static void hcl__number_step(hcl__numbering *n, hcl__hw_step *step);
 
+/* What was taken from `first` on stays taken for the steps or arguments that follow. */
+static void hcl__hold_turns(hcl__numbering *n, int first, bool even_of_written) {
+    for (int i = first; i < n->taken.count; i++) {
+        hcl__taken_turn turn = n->taken.at[i];
+        if (even_of_written || !turn.is_of_written)
+            turn.claim->first = (int)hcl__max64(turn.claim->first, turn.end);
+    }
+}
+
+static void hcl__release_turns(hcl__numbering *n, int first) {
+    for (int i = first; i < n->taken.count; i++) {
+        hcl__taken_turn turn = n->taken.at[i];
+        turn.claim->first = (int)hcl__min64(turn.claim->first, turn.first);
+    }
+}
+
 /* In a dataflow region no other user of a tensor runs beside its writer, whose ports stay free. */
 static void hcl__number_parallel_kids(hcl__numbering *n, hcl__hw_step *step) {
     int start = n->taken.count;
     HCL__EACH(k, step->kids) {
         int own = n->taken.count;
         hcl__number_step(n, step->kids.at[k]);
-        for (int i = own; i < n->taken.count; i++) {
-            hcl__taken_turn turn = n->taken.at[i];
-            if (!turn.is_of_written || step->node->op != HCL__DATAFLOW)
-                turn.claim->first = (int)hcl__max64(turn.claim->first, turn.end);
-        }
+        hcl__hold_turns(n, own, step->node->op != HCL__DATAFLOW);
     }
-    for (int i = start; i < n->taken.count; i++) {
-        hcl__taken_turn turn = n->taken.at[i];
-        turn.claim->first = (int)hcl__min64(turn.claim->first, turn.first);
-    }
+    hcl__release_turns(n, start);
 }
 
+/* Two arguments may be slices of one memory, which the callee then uses at once. */
 static void hcl__number_call(hcl__numbering *n, hcl__hw_step *step) {
+    int start = n->taken.count;
     step->instance = hcl__take_numbers(n, step->callee, 1);
     HCL__EACH(i, step->bindings) {
         hcl__hw_binding *b = &step->bindings.at[i];
@@ -113,9 +124,11 @@ static void hcl__number_call(hcl__numbering *n, hcl__hw_step *step) {
             hcl__take_ports(n, b->holder, &b->holder->read_ports, b->parameter->read_ports);
         b->first_write_port =
             hcl__take_ports(n, b->holder, &b->holder->write_ports, b->parameter->write_ports);
+        hcl__hold_turns(n, own, true);
         for (; own < n->taken.count; own++)
             n->taken.at[own].is_of_written = b->parameter->write_ports > 0;
     }
+    hcl__release_turns(n, start);
 }
 
 static void hcl__number_step(hcl__numbering *n, hcl__hw_step *step) {

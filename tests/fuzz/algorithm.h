@@ -11,7 +11,7 @@ static StageWriter *const any_stage[] = {
     add_pointwise,  add_join,         add_join,      add_stencil,    add_stencil,    add_stencil,
     add_reduction,  add_product,      add_transpose, add_resampling, add_regrouping, add_recurrence,
     add_recurrence, add_accumulation, add_fold,      add_scan,       add_iteration,  add_row_steps,
-    add_row_steps,  add_call,         add_free_nest, add_free_nest,  add_snapshot};
+    add_row_steps,  add_call,         add_free_nest, add_free_nest,  add_snapshot,   add_row_pairs};
 static StageWriter *const image_stage[] = {
     add_pointwise,    add_join,    add_join,      add_join,       add_stencil,
     add_stencil,      add_stencil, add_stencil,   add_resampling, add_regrouping,

@@ -257,6 +257,34 @@ static Tensor *add_call(Tensor *source) {
     return target;
 }
 
+/* A module that takes two rows of one tensor, and writes two of another. */
+static Tensor *add_row_pairs(Tensor *source) {
+    int last = source->shape.dims[0] - 1;
+    if (source->shape.rank < 2 || !last)
+        return add_call(source);
+    Shape row = row_shape(source->shape);
+    const char *type = number_type(), *at = own_subscripts(row), *values[2];
+    Stage *module = open_module("hcl_void");
+    for (int i = 0; i < 2; i++)
+        values[i] = number_at(new_parameter(source->type, row), at);
+    Tensor *first = new_parameter(type, row), *second = new_parameter(type, row);
+    note_axes(module, row, NOTHING);
+    LINE("HCL_FOR(%s) {", axes_text(row));
+    LINE("HCL_DO(%s%s = %s);", first->name, at, combined(values[0], values[1]));
+    LINE("HCL_DO(%s%s += %s);", second->name, at, varied(values[1], row));
+    close_blocks(2);
+    Tensor *target = new_storage(type, source->shape, NULL);
+    Stage *stage = open_stage();
+    note_read(stage, source, SCATTERED);
+    note_write(stage, target, false);
+    note_loop(stage, "n", last, ORDERED_VALUE);
+    LINE("HCL_FOR((n, %d)) {", last);
+    LINE("HCL_DO(%s(%s[n], %s[%s], %s[n + 1], %s[n]));", module->name, source->name, source->name,
+         ONE_OF("n", "n + 1", "0"), target->name, target->name);
+    close_blocks(2);
+    return target;
+}
+
 /* A module for expressions to call, which may return from inside a loop. */
 static const char *add_helper(void) {
     Stage *module = open_module(number_type());

@@ -2,8 +2,9 @@
  *
  * A module's wires to a tensor depend on how that is built, so a function gets a copy for each
  * layout of its arguments. A slice that is no window on the same memories, such as a row of an
- * array of registers, is passed as the whole tensor and its subscripts. A table is not passed: the
- * copy names it. */
+ * array of registers, is passed as the whole tensor and its subscripts. So are slices of one tensor
+ * that are both written, which can then share its one write port. A table is not passed: the copy
+ * names it. */
 #ifndef HCL__PASS_HARDWARE_CALLS_H
 #define HCL__PASS_HARDWARE_CALLS_H
 
@@ -45,9 +46,13 @@ typedef struct {
     hcl__map copies; /* a function and its arguments' layouts, as text -> the copy's symbol */
 } hcl__specialiser;
 
-static bool hcl__must_pass_whole(const hcl__specialiser *s, hcl__ir ref) {
+static bool hcl__must_pass_whole(const hcl__specialiser *s, hcl__ir call, hcl__ir ref) {
     hcl__home home = hcl__home_of(&s->hardware, ref->symbol);
-    bool must = ref->symbol->table != NULL;
+    int writers = 0;
+    for (int i = 0; i < call->count; i++)
+        writers +=
+            call->kids[i]->symbol == ref->symbol && hcl__own_access(call->kids[i]) & HCL__WRITES;
+    bool must = ref->symbol->table || writers > 1;
     for (int d = 0; d < ref->count; d++)
         must |= ref->kids[d]->op != HCL__CONST && (hcl__medium_of(home) == HCL__IN_REGISTERS ||
                                                    hcl__banks_along(&home.memory, d) > 1);
@@ -59,6 +64,7 @@ typedef struct {
     hcl__symbols params;
     hcl__nodes arguments;
     hcl__map slices; /* parameter of the original -> the REF that it stands for in the copy */
+    hcl__map wholes; /* tensor -> its place among the arguments, counted from 1 */
     hcl__text key;
 } hcl__specialisation;
 
@@ -83,13 +89,20 @@ static void hcl__pass_on(hcl__ctx *ctx, hcl__specialiser *s, hcl__specialisation
 static hcl__ir hcl__pass_whole(hcl__ctx *ctx, hcl__specialiser *s, hcl__specialisation *copy,
                                hcl__sym param, hcl__ir ref) {
     hcl__sym tensor = ref->symbol;
+    int *place = HCL__RECORD(ctx, &copy->wholes, tensor, int);
     if (tensor->table) {
         hcl__write(ctx, &copy->key, ";table %d", tensor->id);
+    } else if (*place) {
+        hcl__ir *passed = &copy->arguments.at[*place - 1];
+        *passed = hcl__ref(ctx, tensor, (*passed)->as.access | ref->as.access, 0, NULL);
+        hcl__write(ctx, &copy->key, ";as %d", *place);
+        tensor = copy->params.at[*place - 1];
     } else {
         hcl__symbol *whole = hcl__derive(ctx, param);
         whole->rank = tensor->rank;
         memcpy(whole->dims, tensor->dims, sizeof whole->dims);
         hcl__pass_on(ctx, s, copy, whole, hcl__with_kids(ctx, ref, 0, NULL));
+        *place = copy->params.count;
         tensor = whole;
     }
     hcl__ir subscripts[HCL_MAX_RANK];
@@ -122,7 +135,7 @@ static hcl__ir hcl__call_copies(hcl__ctx *ctx, hcl__ir node, void *env) {
     HCL__EACH(i, callee->params) {
         hcl__sym param = callee->params.at[i];
         hcl__ir argument = node->kids[i];
-        if (param->kind == HCL__TENSOR_SYMBOL && hcl__must_pass_whole(s, argument)) {
+        if (param->kind == HCL__TENSOR_SYMBOL && hcl__must_pass_whole(s, node, argument)) {
             hcl__put(ctx, &copy.slices, param, hcl__pass_whole(ctx, s, &copy, param, argument));
         } else {
             hcl__put(ctx, &with.symbols, param, hcl__derive(ctx, param));
