@@ -18,6 +18,7 @@
 #define HCL_MAX_RANK 8
 
 #ifdef __cplusplus
+#pragma GCC system_header /* the macros use designated initialisers, and leave fields out */
 extern "C" {
 #endif
 
@@ -59,7 +60,7 @@ hcl_type hcl_saturate(hcl_type type);
 hcl_type hcl_round(hcl_type type);
 hcl_type hcl_round_even(hcl_type type);
 /* The result of a module that returns nothing. */
-#define hcl_void ((hcl_type){.kind = HCL__VOID})
+#define hcl_void HCL__OPTIONS(hcl_type, .kind = HCL__VOID)
 
 typedef struct {
     int bits, fraction_bits; /* `bits` is 0 for hcl_void, which an option that is not given holds */
@@ -259,7 +260,7 @@ void hcl_begin_operator(hcl_site caller);
     hcl__tile(HCL__HERE, (s).handle, y, x, y_factor, x_factor)
 /* Orders the named loops, outermost first, in the places that they hold. */
 #define hcl_reorder(s, ...) \
-    hcl__reorder(HCL__HERE, (s).handle, (const char *const[]){__VA_ARGS__, NULL})
+    hcl__reorder(HCL__HERE, (s).handle, HCL__ITEMS(const char *, __VA_ARGS__, (const char *)0))
 /* Makes one loop `yx` of `y` and the loop `x` inside it. */
 #define hcl_fuse(s, outer, inner) hcl__fuse(HCL__HERE, (s).handle, outer, inner)
 /* hcl_unroll(s, "r"). Option: .factor unrolls in part. */
@@ -289,9 +290,9 @@ void hcl_begin_operator(hcl_site caller);
 #define hcl_partition(tensor, ...) \
     hcl__partition(HCL__HERE, tensor, HCL__OPTIONS(hcl__partition_options, .dim = __VA_ARGS__))
 /* hcl_reshape(t, dims...) stores the same elements, in row-major order, in another shape. */
-#define hcl_reshape(tensor, ...)                                    \
-    hcl__reshape(HCL__HERE, tensor, (const int64_t[]){__VA_ARGS__}, \
-                 (int)(sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t)))
+#define hcl_reshape(tensor, ...)                                      \
+    hcl__reshape(HCL__HERE, tensor, HCL__ITEMS(int64_t, __VA_ARGS__), \
+                 HCL__LENGTH(int64_t, __VA_ARGS__))
 /* Chooses the kind of on-chip memory. */
 #define hcl_storage(tensor, kind) hcl__storage(HCL__HERE, tensor, kind)
 /* hcl_stream(t): a FIFO to each consumer. Option: .depth, which is otherwise inferred. */
@@ -300,7 +301,7 @@ void hcl_begin_operator(hcl_site caller);
 /* hcl_stream_to(t, s): a FIFO to that consumer alone. Option: .depth. */
 #define hcl_stream_to(t, ...)                                       \
     hcl__stream_to(HCL__HERE, t, HCL__FIRST(__VA_ARGS__, 0).handle, \
-                   HCL__OPTIONS(hcl__stream_options, HCL__REST(__VA_ARGS__, .tensor = {{0}})))
+                   HCL__OPTIONS(hcl__stream_options, .tensor = {{0}}, HCL__REST(__VA_ARGS__, )))
 /* hcl_to(t, HCL_DEVICE or HCL_HOST). Options: .mode, .memory, .width. */
 #define hcl_to(tensor, ...) \
     hcl__to(HCL__HERE, tensor, HCL__OPTIONS(hcl__to_options, .side = __VA_ARGS__))
@@ -507,9 +508,14 @@ int hcl_main(const char *name, void (*body)(void *user), int argc, char **argv);
 
 #ifdef __cplusplus
 }
+#include "hcl/cplusplus.h"
 #endif
 #endif /* HCL_H */
 
 #if defined(HCL_IMPLEMENTATION) && !defined(HCL_PREBUILT)
+#ifdef __cplusplus
+#error "hcl is implemented in C: define HCL_IMPLEMENTATION in a C file, or link hcl::prebuilt"
+#else
 #include "hcl/implementation.h"
+#endif
 #endif

@@ -19,8 +19,9 @@
 #define HCL__PASTE(a, b) a##b
 #define HCL__BARE(...) __VA_ARGS__
 #define HCL__LENGTH(type, ...) (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type))
+#define HCL__ITEMS(type, ...) ((type const[]){__VA_ARGS__})
 /* The arguments `count, array`. */
-#define HCL__ARRAY(type, ...) HCL__LENGTH(type, __VA_ARGS__), ((const type[]){__VA_ARGS__})
+#define HCL__ARRAY(type, ...) HCL__LENGTH(type, __VA_ARGS__), HCL__ITEMS(type, __VA_ARGS__)
 
 /* f(a), f(b), ... for up to 32 items. */
 #define HCL__MAP(f, ...) HCL__JOIN(HCL__MAP_, HCL__HOW_MANY(__VA_ARGS__))(f, __VA_ARGS__)
@@ -114,10 +115,9 @@
 #define HCL__STRUCT(name, ...)                                               \
     HCL__KNOWN(hcl_type, name,                                               \
                hcl__new_struct(HCL__HERE, #name, HCL__HOW_MANY(__VA_ARGS__), \
-                               ((const hcl__member[]){HCL__MAP(HCL__MEMBER, __VA_ARGS__)})))
+                               HCL__ITEMS(hcl__member, HCL__MAP(HCL__MEMBER, __VA_ARGS__))))
 #define HCL__MEMBER(pair) HCL__MEMBER_OF pair
-#define HCL__MEMBER_OF(name, type) \
-    { HCL__TEXT(name), type }
+#define HCL__MEMBER_OF(name, type) HCL__OPTIONS(hcl__member, HCL__TEXT(name), type)
 
 /* ---- Tables ---- */
 
@@ -205,13 +205,13 @@ typedef struct {
 #define HCL__COMPUTE(name, ...)                                             \
     HCL__COMPUTE_OVER(name, HCL__FIRST(__VA_ARGS__, 0), hcl__end_of_##name, \
                       HCL__REST(__VA_ARGS__, (hcl__end_of_##name, 0)))
-#define HCL__COMPUTE_OVER(name, type, last, ...)                                              \
-    HCL__NAMED(hcl_tensor, name,                                                              \
-               hcl__begin_compute(                                                            \
-                   HCL__HERE, ((const char *const[]){HCL__MAP(HCL__AXIS_NAME, __VA_ARGS__)}), \
-                   #name, type, -1 + HCL__ARRAY(int64_t, HCL__MAP(HCL__EXTENT, __VA_ARGS__)), \
-                   NULL));                                                                    \
-    HCL__COUNTED(hcl__in_##name, last, (HCL__MAP(HCL__NEXT_AXIS, __VA_ARGS__)),               \
+#define HCL__COMPUTE_OVER(name, type, last, ...)                                               \
+    HCL__NAMED(hcl_tensor, name,                                                               \
+               hcl__begin_compute(                                                             \
+                   HCL__HERE, HCL__ITEMS(const char *, HCL__MAP(HCL__AXIS_NAME, __VA_ARGS__)), \
+                   #name, type, -1 + HCL__ARRAY(int64_t, HCL__MAP(HCL__EXTENT, __VA_ARGS__)),  \
+                   NULL));                                                                     \
+    HCL__COUNTED(hcl__in_##name, last, (HCL__MAP(HCL__NEXT_AXIS, __VA_ARGS__)),                \
                  (HCL__MAP(HCL__USE_COUNTER, __VA_ARGS__)))
 #define HCL__EXTENT(axis) HCL__EXTENT_OF axis
 #define HCL__EXTENT_OF(name, extent) extent

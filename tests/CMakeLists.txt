@@ -3,7 +3,11 @@
 set(optimised_scripts test_headers test_inline test_numbers_random)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_library(CMOCKA cmocka REQUIRED)
+find_library(CMOCKA cmocka)
+if(NOT CMOCKA)
+    message(FATAL_ERROR "The tests need cmocka, which tools/setup installs. "
+                        "To install hcl alone, configure with -DHCL_BUILD_TESTS=OFF.")
+endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
