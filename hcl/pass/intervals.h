@@ -21,7 +21,7 @@ static hcl__ir hcl__check_intervals_in(hcl__ctx *ctx, hcl__ir node, const hcl__f
     hcl__mark mark = hcl__mark_arena(ctx);
     const hcl__hw_block *block = hcl__schedule_alone(ctx, hardware, facts, node);
     hcl__require_stated_interval(ctx, block);
-    int mhz = block->mhz;
+    int mhz = marks.mhz = block->mhz;
     marks.interval = hcl__max64(marks.ii, block->ii);
     hcl__release_to(ctx, mark);
     if (mhz)

@@ -1,13 +1,13 @@
 /* tests/fuzz/main.c - the schedule fuzzer. Each seed gives an algorithm and a schedule, which hcl
  * must refuse properly or run to the reference's result. tools/fuzz builds and runs it. */
-#include "schedule.h"
+#include "automatic.h"
 #include "shrink.h"
 #include "tally.h"
 
 static const char usage[] =
     "usage: tools/fuzz [--seed N] [--cases N] [--only LIST | --without LIST] [--sw-emu N]\n"
     "                  [--platform P] [--backend B] [--emit DIR] [--refusals N] [--no-shrink]\n"
-    "                  [--cpu N] [--hw-emu N]\n"
+    "                  [--cpu N] [--hw-emu N] [--auto KIND]\n"
     "       tools/fuzz --show | --shrink [--seed N] [--only LIST | --without LIST]\n"
     "       tools/fuzz --replay FILE [--shrink] [--sw-emu 1] [--cpu 1] [--hw-emu 1]\n"
     "  --seed N        the first seed (1)\n"
@@ -17,6 +17,8 @@ static const char usage[] =
     "  --sw-emu N      also check every Nth accepted case in sw_emu\n"
     "  --cpu N         likewise in the mode cpu, under ASan and UBSan\n"
     "  --hw-emu N      likewise as Verilog, linted and with stalls; no case has a float64\n"
+    "  --auto KIND     hcl schedules the whole design, finishes a partial schedule, or must reach\n"
+    "                  a pixel a cycle on stencils: whole, partial or stencils\n"
     "  --platform P    build for this platform (u280; with --hw-emu, ecp5-85k)\n"
     "  --backend B     with this back end (the platform's)\n"
     "  --emit DIR      write the project of each accepted case into DIR/SEED\n"
@@ -30,7 +32,7 @@ static const char usage[] =
 static struct {
     uint64_t seed, cases, sw_emu, hw_emu, cpu, refusals;
     bool show, shrink, no_shrink;
-    const char *replay, *emit;
+    const char *replay, *emit, *automatic;
 } options = {.seed = 1, .cases = 1000, .refusals = 10};
 
 static _Noreturn void bad_usage(const char *problem, const char *text) {
@@ -77,6 +79,8 @@ static void take_value(const char *name, const char *value) {
         target.backend = value;
     else if (!strcmp(name, "--emit"))
         options.emit = value;
+    else if (!strcmp(name, "--auto"))
+        options.automatic = value;
     else if (!strcmp(name, "--replay"))
         options.replay = value;
     else
@@ -111,6 +115,10 @@ static void read_options(int argc, char **argv) {
         else
             take_value(name, ++i < argc ? argv[i] : "");
     }
+    const char *kind = options.automatic ? options.automatic : "whole";
+    wants_a_pixel_a_cycle = !strcmp(kind, "stencils");
+    if (!wants_a_pixel_a_cycle && strcmp(kind, "whole") != 0 && strcmp(kind, "partial") != 0)
+        bad_usage("--auto takes whole, partial or stencils, not", kind);
     avoids_float64 = options.hw_emu;
     if (options.hw_emu && !target.platform)
         target.platform = "ecp5-85k";
@@ -145,7 +153,10 @@ static void print_case(Lines lines, Verdict verdict, Trial trial, bool shrunk, c
 }
 
 static Lines case_of(uint64_t seed) {
-    Lines lines = write_case(seed);
+    Lines lines = wants_a_pixel_a_cycle ? write_stencil_case(seed)
+                  : options.automatic
+                      ? write_automatic_case(seed, !strcmp(options.automatic, "partial"))
+                      : write_case(seed);
     if (!lines.count)
         bad_usage("no schedule can be made of the primitives given with", "--only");
     return lines;

@@ -286,6 +286,8 @@ static void play(void *case_lines) {
             hcl__leave_block(p.blocks.at[--p.blocks.count]);
         else if (starts_with(line, "hcl_tensor "))
             play_buffer(&p, line);
+        else if (starts_with(line, "hcl_autoschedule("))
+            hcl__autoschedule(p.site, (hcl__autoschedule_options){.luts = option(&p, ".luts")});
         else if (starts_with(line, "hcl_"))
             play_request(&p, line);
         else

@@ -27,6 +27,7 @@ typedef struct {
 
 /* The platform and the back end of every trial. */
 static hcl_build_options target;
+static bool wants_a_pixel_a_cycle;
 
 enum { SIM_SECONDS = 20, SW_EMU_SECONDS = 300 };
 
@@ -40,7 +41,8 @@ static Verdict verdict_of(Outcome outcome, const char *prefix, const char *messa
  * help. */
 static Verdict judge_refusal(Lines lines, const char *error) {
     int line = starts_with(error, "fuzz.c:") ? number(error + strlen("fuzz.c:")) - FIRST_LINE : -1;
-    if (strstr(error, "internal error"))
+    if (strstr(error, "internal error") ||
+        (line >= 0 && line < lines.count && starts_with(lines.at[line], "hcl_autoschedule(")))
         return verdict_of(FAILED, "", error);
     bool lacks_room = strstr(error, "error: the design needs");
     if (line < 0 || line >= lines.count || !(lacks_room || starts_with(lines.at[line], "hcl_")))
@@ -81,6 +83,32 @@ static Verdict judge_verilog(hcl_design *design, Lines lines) {
     return verdict_of(ACCEPTED, "", "");
 }
 
+/* The largest argument may pass with the halos of five stages, and some cycles to fill them. */
+static bool takes_a_pixel_a_cycle(hcl_design *design, double cycles) {
+    double most = 0;
+    for (int i = 0; i < hcl_argument_count(design); i++) {
+        hcl_argument argument = hcl_argument_at(design, i);
+        double pixels = 1;
+        for (int d = 0; d < argument.rank; d++)
+            pixels *= (double)argument.dims[d] + (d ? 4 : 12);
+        most = pixels > most ? pixels : most;
+    }
+    return cycles > 0 && cycles <= most + 500;
+}
+
+/* By the estimate, and in Verilog by a run too. */
+static Verdict judge_pace(hcl_design *design, Trial trial) {
+    const char *estimate = strstr(hcl_schedule_text(design), "Estimated: ");
+    if (!estimate || !takes_a_pixel_a_cycle(design, number(estimate + strlen("Estimated: "))))
+        return verdict_of(FAILED, "slower than a pixel a cycle: ", estimate ? estimate : "");
+    if (trial.simulates &&
+        (hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_HW_EMU}) != HCL_OK ||
+         !takes_a_pixel_a_cycle(design, (double)hcl_cycles(design))))
+        return verdict_of(FAILED,
+                          "wrong or slow in hw_emu: ", hcl_error(design) ? hcl_error(design) : "");
+    return verdict_of(ACCEPTED, "", "");
+}
+
 static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
     FILE *sink = fopen("/dev/null", "w");
     hcl_status lowered = hcl_print_ir(design, NULL, sink);
@@ -94,6 +122,8 @@ static Verdict judge_design(hcl_design *design, Lines lines, Trial trial) {
             return judge_refusal(lines, hcl_error(design));
         return verdict_of(FAILED, "", hcl_error(design));
     }
+    if (wants_a_pixel_a_cycle)
+        return judge_pace(design, trial);
     if (trial.project && hcl_emit(design, trial.project, NULL) != HCL_OK)
         return judge_refusal(lines, hcl_error(design)); /* the chip may lack a kind of memory */
     if (trial.emulates && hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_SW_EMU}) != HCL_OK)

@@ -103,22 +103,44 @@ static double hcl__price_window(const hcl__feeder *f, const hcl__shape *shape, h
 
 /* ---- Order ---- */
 
+/* The innermost loop of the raster that stays a loop, if the raster needs a window that the
+ * pipeline does not slide itself; or NULL. */
+static hcl__loop_use *hcl__window_outside(const hcl__shape *shape, hcl__raster raster,
+                                          const hcl__feed *feed) {
+    hcl__loop_use *last = NULL;
+    bool is_needed = false;
+    for (int i = 0; i < raster.count && raster.at[i]->level->depth <= shape->inner->depth; i++) {
+        last = raster.at[i];
+        is_needed |= hcl__needs_window(last, i == raster.count - 1);
+    }
+    return is_needed && !feed->window ? last : NULL;
+}
+
 static bool hcl__keeps_raster(const hcl__shape *shape, hcl__raster raster, const hcl__feed *feed) {
-    if (!raster.count)
+    if (!raster.count || (shape->order == HCL__SWAPPED && raster.at[0]->access & HCL__READS))
         return false;
     int jammed = hcl__place_in_raster(raster, shape->jammed);
-    if (jammed >= 0 && (jammed < raster.count - 1 || hcl__needs_window(raster.at[jammed], true)))
-        return false;
-    if (shape->order == HCL__SWAPPED && raster.at[0]->access & HCL__READS)
-        return false;
-    HCL__EACH(i, raster) {
-        const hcl__level *level = raster.at[i]->level;
-        /* A window's steps would stand between the loops that are fused, or beside the units. */
-        if (hcl__needs_window(raster.at[i], i == raster.count - 1) && !feed->window &&
-            level->depth <= shape->inner->depth && (shape->order != HCL__NESTED || shape->jammed))
-            return false;
-    }
-    return true;
+    const hcl__loop_use *outside = hcl__window_outside(shape, raster, feed);
+    if (jammed >= 0)
+        return raster.at[jammed]->slide->dim == feed->tensor->rank - 1 && !outside && !feed->window;
+    /* The window's steps would stand between the loops that are fused. */
+    return !outside || shape->order == HCL__NESTED || outside->level->depth < shape->top->depth;
+}
+
+/* Such a window moves between the runs of the pipeline. */
+static void hcl__price_window_outside(const hcl__feeder *f, const hcl__shape *shape,
+                                      hcl__raster raster, hcl__feed *feed) {
+    hcl__loop_use *last = hcl__window_outside(shape, raster, feed);
+    if (!last || last->level == shape->inner)
+        return;
+    double steps = raster.at[0]->level->parent->turns, intake = 1;
+    for (int i = 0; i <= hcl__place_in_raster(raster, last->level); i++)
+        steps *= (double)hcl__span_width(raster.at[i]->slide->positions);
+    for (int d = last->slide->dim + 1; d < feed->tensor->rank; d++)
+        intake *= (double)hcl__box_of(f->ctx, last)->extent[d];
+    feed->starts = last->level->turns;
+    feed->delay = steps * (intake > 4 ? intake + HCL__DRAIN_CYCLES : 4);
+    feed->area.of[HCL__OF_NODES] += 10 * feed->turns;
 }
 
 /* Whether each iteration takes the next few elements of an argument, as a wide port gives them. */
@@ -127,7 +149,7 @@ static bool hcl__takes_words(hcl__ctx *ctx, const hcl__shape *shape, const hcl__
         hcl__raster_of(ctx, hcl__use_at(hcl__outermost_level(shape->inner), feed->tensor));
     return hcl__place_in_raster(raster, hcl__pipelined_level(shape)) >= 0 &&
            raster.at[0]->access != (HCL__READS | HCL__WRITES) && hcl__is_argument(feed->tensor) &&
-           hcl__keeps_raster(shape, raster, feed);
+           hcl__keeps_raster(shape, raster, feed) && !hcl__window_outside(shape, raster, feed);
 }
 
 /* ---- Arguments ---- */
@@ -137,7 +159,10 @@ static double hcl__feed_cycles(const hcl__shape *shape, const hcl__feed *feed) {
 }
 
 static void hcl__keep_better_feed(const hcl__shape *shape, hcl__feed *best, hcl__feed other) {
-    if (hcl__feed_cycles(shape, &other) < 0.98 * hcl__feed_cycles(shape, best))
+    bool is_no_larger = true;
+    for (int k = 0; k < HCL__AREA_KINDS; k++)
+        is_no_larger &= other.area.of[k] <= best->area.of[k];
+    if (hcl__feed_cycles(shape, &other) < (is_no_larger ? 1 : 0.98) * hcl__feed_cycles(shape, best))
         *best = other;
 }
 
@@ -230,7 +255,7 @@ static void hcl__feed_from_outside(const hcl__feeder *f, const hcl__shape *shape
         feed->starts = is_moved ? runs : 0;
         feed->delay = fmax(feed->starts, 1) * (turns + HCL__DRAIN_CYCLES);
         feed->area.of[HCL__OF_FLIP_FLOPS] += turns * use->tensor->type.bits;
-    } else if (turns > 1 && hcl__takes_words(f->ctx, shape, feed)) {
+    } else if (turns > 1 && feed->is_in_order) {
         double bits = 8.0 * (double)hcl__element_bytes(use->tensor->type) * turns;
         feed->ii = fmax(carried, ceil(bits / HCL__WIDEST_PORT));
         hcl__add_area(&feed->area, hcl__logic_area(bits, 0), 1);
@@ -350,8 +375,14 @@ static hcl__feed hcl__feed_of(const hcl__feeder *f, const hcl__shape *shape, hcl
     if (feed.window)
         turns = hcl__price_window(f, shape, &feed, spread);
     for (int i = 0; flow && i < flow->ends.count; i++)
-        if (hcl__is_level_within(shape->top, flow->ends.at[i]))
-            feed.leaves_order = !hcl__keeps_raster(shape, flow->rasters.at[i], &feed);
+        if (hcl__is_level_within(shape->top, flow->ends.at[i])) {
+            hcl__raster raster = flow->rasters.at[i];
+            feed.leaves_order = !hcl__keeps_raster(shape, raster, &feed);
+            feed.is_fitful = hcl__place_in_raster(raster, hcl__pipelined_level(shape)) < 0;
+            if (!feed.leaves_order)
+                hcl__price_window_outside(f, shape, raster, &feed);
+        }
+    feed.is_in_order = use->is_off_chip && hcl__takes_words(ctx, shape, &feed);
     if (use->is_off_chip)
         hcl__feed_from_outside(f, shape, use, &feed, turns, spread);
     else

@@ -8,7 +8,10 @@
 enum { HCL__MOST_HELD_BY_A_STREAM = 1024 };
 
 /* The loops that carry a nest over a tensor once, in row-major order; outermost first. */
-typedef HCL__LIST(hcl__loop_use *) hcl__raster;
+typedef struct hcl__raster {
+    hcl__loop_use **at;
+    int count, capacity;
+} hcl__raster;
 
 typedef struct {
     hcl__sym tensor;
@@ -33,8 +36,7 @@ static hcl__loop_use *hcl__sole_inner_use(const hcl__loop_use *use) {
     return NULL;
 }
 
-/* Empty if the nest has no such order. */
-static hcl__raster hcl__raster_of(hcl__ctx *ctx, hcl__loop_use *use) {
+static hcl__raster hcl__find_raster(hcl__ctx *ctx, hcl__loop_use *use) {
     hcl__raster raster = {0};
     uint64_t swept = 0;
     int dim = -1;
@@ -58,6 +60,15 @@ static hcl__raster hcl__raster_of(hcl__ctx *ctx, hcl__loop_use *use) {
         held *=
             swept >> d & 1 ? 1 : (double)hcl__box_of(ctx, raster.at[raster.count - 1])->extent[d];
     return held > HCL__MOST_HELD_BY_A_STREAM ? (hcl__raster){0} : raster;
+}
+
+/* Empty if the nest has no such order. */
+static hcl__raster hcl__raster_of(hcl__ctx *ctx, hcl__loop_use *use) {
+    if (!use->raster) {
+        hcl__raster raster = hcl__find_raster(ctx, use);
+        use->raster = hcl__copy(ctx, &raster, sizeof raster);
+    }
+    return *use->raster;
 }
 
 static int hcl__place_in_raster(hcl__raster raster, const hcl__level *level) {

@@ -148,15 +148,25 @@ static bool hcl__is_wider_kin(const hcl__shape *other, const hcl__shape *shape) 
            other->units >= shape->units && (other->jammed == shape->jammed || !shape->jammed);
 }
 
+static void hcl__give_up_interval(const hcl__shape *shape) {
+    HCL__EACH(i, shape->top->options->shapes)
+        if (hcl__is_wider_kin(shape->top->options->shapes.at[i], shape))
+            shape->top->options->shapes.at[i]->stated_ii = -1;
+}
+
 static void hcl__strike_off(hcl__selector *selector, const hcl__auto_move *culprit) {
-    const hcl__shape *shape = culprit->owner;
+    hcl__shape *shape = culprit->owner;
     const hcl__request *request = culprit->request;
+    if (shape && request->kind == HCL__ASK_PIPELINE && request->amount) {
+        hcl__give_up_interval(shape);
+        return;
+    }
     for (int i = 0; shape && i < shape->top->options->shapes.count; i++)
         shape->top->options->shapes.at[i]->is_refused |=
             hcl__is_wider_kin(shape->top->options->shapes.at[i], shape);
     HCL__EACH(i, selector->flows.all)
         selector->flows.all.at[i]->is_refused |=
-            request->kind == HCL__ASK_STREAM &&
+            request->kind == HCL__ASK_STREAM && !request->amount &&
             selector->flows.all.at[i]->tensor->origin == request->tensor;
     HCL__EACH(i, selector->survey.levels) {
         hcl__level *level = selector->survey.levels.at[i];
@@ -179,11 +189,19 @@ static void hcl__estimate_for_trial(hcl__ctx *ctx, void *env) {
 }
 
 /* A pipeline that is slower than was thought makes its wider kin so too. */
-static void hcl__learn_from_loop(const hcl__loop_figures *loop, hcl__auto_moves moves) {
+static void hcl__learn_from_loop(const hcl__loop_figures *loop, hcl__auto_moves moves,
+                                 int64_t total, bool is_exact) {
     int index = loop->is_pipelined ? hcl__move_at(loop->loop->as.loop->site) : -1;
     hcl__shape *shape = index >= 0 && index < moves.count ? moves.at[index].owner : NULL;
     if (!shape || loop->is_assumed || (double)loop->cycles < 1.05 * shape->busy)
         return;
+    /* In Verilog, a recurrence may be slow only to keep the clock. */
+    if (is_exact && !shape->stated_ii && loop->limit.kind == HCL__RECURRENCE_LIMIT &&
+        (double)loop->ii > shape->ii && loop->ii <= 3 &&
+        5.0 * (double)loop->cycles > (double)total) {
+        shape->stated_ii = loop->ii - 1;
+        return;
+    }
     double ratio = (double)loop->cycles / shape->busy,
            copies = (double)(shape->lanes * shape->units);
     bool is_saturated = (double)loop->ii > shape->ii && copies > 1;
@@ -200,12 +218,26 @@ static void hcl__learn_from_loop(const hcl__loop_figures *loop, hcl__auto_moves 
     }
 }
 
+/* How much longer a cycle takes for an interval that a move stated. Over a quarter is too much. */
+static double hcl__clock_penalty(const hcl__loop_figures *loop, hcl__auto_moves moves,
+                                 const hcl__platform *platform) {
+    const hcl__loop *marks = loop->loop->as.loop;
+    int index = hcl__move_at(marks->site);
+    if (!marks->mhz || index < 0 || index >= moves.count || !moves.at[index].owner)
+        return 1;
+    if (5 * marks->mhz >= 4 * platform->clock_mhz)
+        return (double)platform->clock_mhz / marks->mhz;
+    hcl__give_up_interval(moves.at[index].owner);
+    return 100;
+}
+
 static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
                                  const hcl__layout_plan *plan, hcl__auto_moves moves,
                                  const hcl__system *system) {
     hcl__trial_estimate trial = {system, .target = s->design->target};
     hcl__appraisal verdict = {moves, plan->cycles, .area = plan->area};
     int culprit;
+    double slowdown = 1;
     verdict.is_estimated =
         hcl__attempt(s->ctx, hcl__estimate_for_trial, &trial, &culprit) && trial.figures.cycles;
     s->work += 2 * hcl__system_nodes(system);
@@ -214,8 +246,13 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
         verdict.cycles = (double)trial.figures.cycles;
         verdict.area = (hcl__area){
             {used.luts, used.flip_flops, used.block_rams + 16 * used.ultra_rams, used.dsps}};
-        HCL__EACH(i, trial.figures.loops)
-            hcl__learn_from_loop(&trial.figures.loops.at[i], moves);
+        HCL__EACH(i, trial.figures.loops) {
+            const hcl__loop_figures *loop = &trial.figures.loops.at[i];
+            slowdown = fmax(slowdown, hcl__clock_penalty(loop, moves, trial.target.platform));
+            hcl__learn_from_loop(loop, moves, trial.figures.cycles,
+                                 selector->survey.hardware.is_exact);
+        }
+        selector->deepens_fifos |= verdict.cycles > 1.08 * plan->cycles;
     }
     double excess = 0, weight = 0;
     for (int k = 0; k < HCL__OF_NODES; k++) {
@@ -226,7 +263,7 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
         weight += verdict.area.of[k] / selector->limit.of[k];
     }
     weight += plan->area.of[HCL__OF_NODES] / selector->limit.of[HCL__OF_NODES];
-    verdict.merit = hcl__merit(verdict.cycles, weight, excess);
+    verdict.merit = hcl__merit(verdict.cycles * slowdown, weight, excess);
     return verdict;
 }
 

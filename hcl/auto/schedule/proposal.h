@@ -28,6 +28,7 @@ typedef struct {
     hcl__requests given; /* the user's */
     hcl__map directed;   /* the stages whose loops those name, and the tensors that they lay out */
     hcl__map refused;    /* keys of moves */
+    bool may_add_bursts; /* there is a bus, and the user has placed nothing */
     double work;         /* nodes lowered so far, which stands for time */
 } hcl__autoscheduler;
 
@@ -195,6 +196,10 @@ static bool hcl__try_moves(hcl__autoscheduler *s, hcl__auto_moves moves, const c
     bool succeeded = hcl__attempt(s->ctx, hcl__lower_for_trial, &trial, &blamed);
     s->work += fmax(hcl__system_nodes(&trial.system), hcl__program_nodes(&s->design->algorithm));
     *system = trial.system;
+    const hcl__request *request =
+        blamed >= 0 && blamed < moves.count ? moves.at[blamed].request : NULL;
+    if (succeeded && request && request->kind == HCL__ASK_PIPELINE && request->amount)
+        blamed = -1; /* the notice is of a slower clock, which the caller weighs */
     *culprit = blamed >= 0 && blamed < moves.count ? &moves.at[blamed] : NULL;
     if (*culprit && !(*culprit)->owner)
         hcl__put(s->ctx, &s->refused, (*culprit)->key, s);

@@ -157,8 +157,10 @@ static void hcl__propose_pipeline(hcl__phraser *w, const hcl__shape *shape) {
         return;
     const char *reason = shape->inner->kids.count ? "the loops inside fit the budget when unrolled"
                                                   : "its iterations overlap at little cost";
-    hcl__propose(w->proposal, (hcl__request){HCL__ASK_PIPELINE, .stage = level->stage},
-                 hcl__level_name(w, level), "%s", reason);
+    hcl__request pipeline = {HCL__ASK_PIPELINE, .stage = level->stage,
+                             .amount = hcl__max64(shape->stated_ii, 0)};
+    hcl__propose(w->proposal, pipeline, hcl__level_name(w, level), "%s%s", reason,
+                 pipeline.amount ? ", and this interval is worth a slightly slower clock" : "");
 }
 
 /* ---- Memories ---- */
@@ -199,11 +201,15 @@ static hcl__sym hcl__propose_buffer(hcl__phraser *w, const hcl__feed *feed) {
                      NULL, "the next part is fetched while this one is used");
     hcl__request request = {HCL__ASK_VECTORIZE, .stage = copy->buffer->computed_by,
                             .amount = feed->copy_lanes};
-    const char *last = hcl__format(w->ctx, "i%d", tensor->rank - 1);
-    if (feed->copy_lanes > 1 &&
-        hcl__propose(w->proposal, request, last, "the copy takes whole words of a wide port"))
-        hcl__propose(w->proposal, (hcl__request){HCL__ASK_PIPELINE, .stage = request.stage}, last,
-                     "a word a cycle");
+    int dim = tensor->rank - 1;
+    bool takes_rows = feed->copy_lanes == tensor->dims[dim];
+    for (dim -= takes_rows; dim > 0 && tensor->dims[dim] == 1;)
+        dim--;
+    const char *loop = hcl__format(w->ctx, "i%d", dim);
+    if (feed->copy_lanes > 1 && dim >= 0 &&
+        (takes_rows || hcl__propose(w->proposal, request, loop, "a wide port fills it sooner")))
+        hcl__propose(w->proposal, (hcl__request){HCL__ASK_PIPELINE, .stage = request.stage}, loop,
+                     "the copy takes %" PRId64 " elements a cycle", feed->copy_lanes);
     return copy->buffer;
 }
 
@@ -241,7 +247,8 @@ static bool hcl__is_unrolled_by(const hcl__layout_plan *plan, const hcl__level *
     return outermost && level->depth > outermost->inner->depth;
 }
 
-static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, hcl__passage *flow) {
+static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, hcl__passage *flow,
+                                int64_t depth) {
     if (hcl__get(&w->proposal->scheduler->directed, flow->tensor->origin))
         return;
     for (int i = 1; i < flow->rasters.count; i++)
@@ -251,9 +258,52 @@ static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, h
                 !hcl__is_unrolled_by(plan, use->level))
                 hcl__propose_window(w, flow->tensor->origin, use);
         }
-    hcl__propose(w->proposal, (hcl__request){HCL__ASK_STREAM, .tensor = flow->tensor->origin}, NULL,
+    hcl__request stream = {HCL__ASK_STREAM, .tensor = flow->tensor->origin, .amount = depth};
+    if (depth > 2 && hcl__propose(w->proposal, stream, NULL,
+                                  "'%s' is read in the order in which it is made, but in fits, "
+                                  "which a deep FIFO evens out",
+                                  flow->tensor->name))
+        return;
+    stream.amount = 0;
+    hcl__propose(w->proposal, stream, NULL,
                  "'%s' is read in the order in which it is made, so it need not be stored",
                  flow->tensor->name);
+}
+
+/* A FIFO between stages that work in fits holds a step of their outermost loops, or else fills one
+ * block of RAM. Others get the inferred depth. */
+static int64_t hcl__depth_for(const hcl__selector *s, hcl__shapes shapes,
+                              const hcl__passage *flow) {
+    bool is_fitful = false;
+    HCL__EACH(i, shapes)
+        HCL__EACH(j, shapes.at[i]->feeds)
+            is_fitful |= shapes.at[i]->feeds.at[j].tensor == flow->tensor &&
+                         shapes.at[i]->feeds.at[j].is_fitful;
+    int64_t step =
+        hcl__element_count(flow->tensor) / (int64_t)flow->rasters.at[0].at[0]->level->trips;
+    int64_t room = s->survey.hardware.platform->block_ram_bits * 8 / 9 / flow->tensor->type.bits;
+    return is_fitful && s->deepens_fifos ? hcl__min64(step, room) : 0;
+}
+
+/* For an argument that one nest sweeps, or copies; any other would be held whole. */
+static void hcl__propose_bursts(hcl__proposal *p, const hcl__survey *survey, hcl__shapes shapes) {
+    HCL__EACH(i, shapes)
+        HCL__EACH(j, shapes.at[i]->feeds) {
+            const hcl__feed *feed = &shapes.at[i]->feeds.at[j];
+            hcl__sym tensor = feed->tensor;
+            bool is_swept =
+                (feed->is_in_order || feed->buffer) && tensor->is_input != tensor->is_output;
+            int nests = 0;
+            for (int d = 0; d < tensor->rank; d++)
+                is_swept &= !feed->ports[d];
+            for (int k = 0; is_swept && k < survey->root->kids.count; k++)
+                nests += hcl__use_at(survey->root->kids.at[k], tensor) != NULL;
+            if (nests == 1 && !hcl__get(&p->scheduler->directed, tensor->origin))
+                hcl__propose(p,
+                             (hcl__request){HCL__ASK_TO, .tensor = tensor->origin,
+                                            .as.to.side = tensor->is_input ? HCL_DEVICE : HCL_HOST},
+                             NULL, "it crosses the bus in bursts");
+        }
 }
 
 /* A module's loops stand below each of its calls, and the first decides. */
@@ -288,7 +338,10 @@ static void hcl__propose_plan(hcl__proposal *p, const hcl__selector *s,
             hcl__propose_feed(&w, shapes.at[i], &shapes.at[i]->feeds.at[j]);
     HCL__EACH(i, s->flows.all)
         if (plan->streams[i])
-            hcl__propose_stream(&w, plan, s->flows.all.at[i]);
+            hcl__propose_stream(&w, plan, s->flows.all.at[i],
+                                hcl__depth_for(s, shapes, s->flows.all.at[i]));
+    if (p->scheduler->may_add_bursts)
+        hcl__propose_bursts(p, &s->survey, shapes);
     HCL__EACH(i, s->survey.levels) {
         const hcl__level *level = s->survey.levels.at[i];
         if (plan->overlaps[level->index] && !hcl__is_unrolled_by(plan, level))

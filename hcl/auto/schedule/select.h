@@ -25,6 +25,7 @@ typedef struct {
     hcl__area scale; /* from rough figures to the estimate's */
     HCL__LIST(uint64_t) tried;
     int64_t most_lanes;
+    bool deepens_fifos;
     double slack; /* how far a plan's rough figures may pass the limit */
 } hcl__selector;
 
@@ -95,13 +96,17 @@ static void hcl__settle_plan(const hcl__selector *s, hcl__layout_plan *plan,
             hcl__settle_plan(s, plan, level->kids.at[i]);
         return;
     }
-    plan->signature = plan->signature * 1000003 + (uint64_t)shape->serial;
+    plan->signature =
+        plan->signature * 1000003 + 2 * (uint64_t)shape->serial + (shape->stated_ii > 0);
     if (shape->jammed)
         plan->overlaps[shape->jammed->index] = false;
-    HCL__EACH(i, shape->feeds)
-        if (shape->feeds.at[i].leaves_order)
-            plan->streams[((hcl__passage *)hcl__get(&s->flows.of, shape->feeds.at[i].tensor))
-                              ->index] = false;
+    HCL__EACH(i, shape->feeds) {
+        const hcl__feed *feed = &shape->feeds.at[i];
+        if (feed->leaves_order)
+            plan->streams[((hcl__passage *)hcl__get(&s->flows.of, feed->tensor))->index] = false;
+        if (feed->is_doubled)
+            plan->overlaps[feed->buffer->outer->index] = false;
+    }
 }
 
 static hcl__area hcl__second_banks(const hcl__selector *s, const hcl__level *level) {
@@ -142,7 +147,7 @@ static double hcl__plan_cycles(const hcl__selector *s, hcl__layout_plan *plan,
 static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int *joined,
                             bool may_overlap) {
     plan->area = (hcl__area){0};
-    plan->signature = 0;
+    plan->signature = s->deepens_fifos;
     memset(joined, 0, (size_t)(s->survey.levels.count + 1) * sizeof *joined);
     HCL__EACH(i, s->flows.all)
         plan->streams[i] = !s->flows.all.at[i]->is_refused;
@@ -153,6 +158,9 @@ static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int 
             plan->streams[i] &= !plan->shapes[at->index];
         if (!plan->streams[i])
             continue;
+        HCL__EACH(j, flow->rasters)
+            HCL__EACH(k, flow->rasters.at[j])
+                plan->overlaps[flow->rasters.at[j].at[k]->level->index] = false;
         int *reach = &joined[flow->ends.at[0]->index];
         *reach = (int)hcl__max64(*reach, flow->ends.at[flow->ends.count - 1]->index);
         hcl__add_area(&plan->area, hcl__stored_area(s, flow->tensor), -1);
@@ -232,6 +240,45 @@ static void hcl__sweep_prices(const hcl__selector *s, hcl__plan_search *search,
     }
 }
 
+enum { HCL__PRICE_STEPS = 64 };
+
+/* Steps that run at once should take equally long. So for ever shorter times, this gives each loop
+ * in the level the highest price at which it is done by then. */
+static void hcl__sweep_times(const hcl__selector *s, hcl__plan_search *search,
+                             const hcl__level *level) {
+    double(*cycles)[HCL__PRICE_STEPS] =
+        hcl__alloc(s->ctx, (size_t)level->kids.count, sizeof *cycles);
+    int *steps = HCL__NEW(s->ctx, int, level->kids.count);
+    hcl__layout_plan *plan = &search->next;
+    hcl__copy_plan(s, plan, &search->best);
+    plan->shapes[level->index] = NULL;
+    HCL__EACH(i, level->kids)
+        for (int step = HCL__PRICE_STEPS - 1; step >= 0; step--) {
+            const hcl__level *kid = level->kids.at[i];
+            hcl__choose_at_price(plan, kid, 1000 * kid->options->work * pow(0.7, step),
+                                 s->most_lanes);
+            cycles[i][step] = hcl__plan_cycles(s, plan, kid, search->joined, false);
+        }
+    for (;;) {
+        hcl__consider_plan(s, search);
+        int slowest = 0;
+        HCL__EACH(i, level->kids)
+            slowest = cycles[i][steps[i]] > cycles[slowest][steps[slowest]] ? i : slowest;
+        double time = 0.97 * cycles[slowest][steps[slowest]];
+        HCL__EACH(i, level->kids) {
+            const hcl__level *kid = level->kids.at[i];
+            int before = steps[i];
+            while (cycles[i][steps[i]] > time && steps[i] < HCL__PRICE_STEPS - 1)
+                steps[i]++;
+            if (cycles[i][steps[i]] > time)
+                return;
+            if (steps[i] != before)
+                hcl__choose_at_price(plan, kid, 1000 * kid->options->work * pow(0.7, steps[i]),
+                                     s->most_lanes);
+        }
+    }
+}
+
 /* The best plan that has not been tried; its cycles are infinite if there is none. */
 static hcl__layout_plan hcl__select_plan(const hcl__selector *s) {
     hcl__plan_search search = {hcl__new_plan(s),
@@ -241,6 +288,11 @@ static hcl__layout_plan hcl__select_plan(const hcl__selector *s) {
     for (int64_t lanes = 1; lanes <= s->most_lanes; lanes *= 2)
         hcl__sweep_prices(s, &search, s->survey.root, lanes);
     bool is_small = s->survey.levels.count < 200 && search.best.cycles < INFINITY;
+    if (is_small && s->flows.all.count)
+        hcl__sweep_times(s, &search, s->survey.root);
+    for (int i = 0; is_small && i < s->survey.levels.count; i++)
+        if (s->survey.levels.at[i]->options->may_overlap)
+            hcl__sweep_times(s, &search, s->survey.levels.at[i]);
     for (int i = 0; is_small && i < s->survey.levels.count; i++)
         if (s->survey.levels.at[i]->parent->kids.count > 1)
             hcl__sweep_prices(s, &search, s->survey.levels.at[i], s->most_lanes);

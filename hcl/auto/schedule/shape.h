@@ -24,6 +24,8 @@ typedef struct {
     int64_t ports[HCL_MAX_RANK]; /* banks of an argument; 0 for none */
     int64_t copy_lanes;          /* elements that the copy takes in a cycle; 0 for one */
     bool is_doubled, is_in_registers, leaves_order;
+    bool is_fitful;   /* a stream that the nest uses in fits and starts */
+    bool is_in_order; /* an argument that it sweeps once */
 
     double ii, stretch;   /* what it allows; how many times more iterations its window takes */
     double delay, starts; /* cycles outside the pipeline; how often that must drain for them */
@@ -42,7 +44,8 @@ typedef struct {
     double iterations, ii;
     double busy, cycles; /* in the pipeline, and with its copies; of all runs */
     hcl__area area;
-    double weight; /* that area as one number */
+    double weight;     /* that area as one number */
+    int64_t stated_ii; /* 0 if that has not been tried, and -1 if it was no use */
     int serial;
     bool has_flows, is_refused;
 } hcl__shape;

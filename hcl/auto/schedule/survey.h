@@ -40,6 +40,7 @@ typedef struct {
     const hcl__region *box;
     const hcl__slide *slide;
     bool has_tried_to_slide;
+    struct hcl__raster *raster; /* of a nest that starts with this loop */
     int64_t distance; /* of the nearest flow to a later iteration; -1 for none; 0 if not known */
 } hcl__loop_use;
 
