@@ -138,6 +138,7 @@ enum { HCL__COMPLETELY = -1 };
 typedef struct {
     const char *name; /* if it is not the counter's */
     hcl__site site;   /* of the latest request */
+    int mhz;          /* the slower clock that a stated `ii` leaves in Verilog, or 0 */
     bool reduces;     /* it was the axis of a reduction */
     bool joined;      /* it is one more counter of the loop around it */
     bool pipelined;
@@ -145,7 +146,6 @@ typedef struct {
     bool reassociates; /* of such lanes: their float updates may change order */
     int64_t ii;        /* 0 if none was stated */
     int64_t interval; /* what the pass "intervals" expects of a pipeline: `ii`, or else the least */
-    int mhz;          /* the slower clock that a stated `ii` leaves in Verilog, or 0 */
     int64_t unroll;   /* a factor, or HCL__COMPLETELY */
     int64_t units;    /* hcl_parallel's factor, or HCL__COMPLETELY if it gave none */
     bool overlapped;  /* each process of its DATAFLOW body may run an iteration ahead of its readers
