@@ -148,13 +148,13 @@ static const hcl__trial *hcl__add_single_savings(hcl__descent *d, const hcl__tri
 }
 
 static void hcl__descend_to(hcl__study *study, double goal) {
-    hcl__descent d = {study, goal, hcl__cheapest_within(study, goal),
+    hcl__descent d = {study, goal, hcl__cheapest_scheme(study, goal),
                       .count = study->knobs.count * HCL__TURN_COUNT};
     d.steps = HCL__NEW(study->ctx, hcl__dial_step, d.count);
     while (d.from && !study->out_of_time) {
         hcl__measure_steps(&d);
         hcl__try_sets_of_steps(&d);
-        const hcl__trial *best = hcl__add_single_savings(&d, hcl__cheapest_within(study, goal));
+        const hcl__trial *best = hcl__add_single_savings(&d, hcl__cheapest_scheme(study, goal));
         for (int i = 0; i < d.count; i++)
             if (!hcl__same_format(best->formats[i / HCL__TURN_COUNT],
                                   d.from->formats[i / HCL__TURN_COUNT]))

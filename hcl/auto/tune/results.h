@@ -86,6 +86,10 @@ static void hcl__write_verdict(const hcl__study *study, const hcl__tune_outcome 
     if (!outcome->is_met)
         hcl__write(ctx, text, "\nNo scheme that is cheaper than the declared types meets %s.%s\n",
                    limits, outcome->chosen ? " The closest is below." : "");
+    else if (!hcl__saves_on(outcome->chosen, outcome->declared))
+        hcl__write(ctx, text,
+                   "\nNothing that meets %s was found to cost less than the declared types.\n",
+                   limits);
     else if (!outcome->single)
         hcl__write(ctx, text, "\nThe chosen scheme meets %s, which no single width does.\n",
                    limits);

@@ -16,16 +16,6 @@ typedef struct hcl__trial_runner {
 
 /* ---- Progress ---- */
 
-static const hcl__trial *hcl__cheapest_within(const hcl__study *study, double strain) {
-    const hcl__trial *best = NULL;
-    HCL__EACH(i, study->trials) {
-        const hcl__trial *trial = study->trials.at[i];
-        if (trial->strain[HCL__SEARCHED] <= strain && (!best || trial->cost < best->cost))
-            best = trial;
-    }
-    return best;
-}
-
 static void hcl__erase_tune_progress(hcl__study *study) {
     if (study->line_is_open)
         fputs("\r\033[K", study->options.progress);

@@ -33,7 +33,7 @@ static void hcl__search_with_margin(hcl__study *study, const hcl__trial *failed)
             return;
         double goal = 0.98 * searched / (tries ? held_out : sqrt(held_out));
         hcl__descend_to(study, goal);
-        failed = hcl__cheapest_within(study, goal);
+        failed = hcl__cheapest_scheme(study, goal);
     }
 }
 
@@ -58,8 +58,8 @@ static void hcl__search_formats(hcl__study *study) {
     hcl__balance_errors(study, best);
     hcl__begin_phase(study, "descent");
     hcl__descend_to(study, 1);
-    hcl__trace_front(study, hcl__cheapest_within(study, 1));
-    best = hcl__cheapest_within(study, 1);
+    hcl__trace_front(study, hcl__cheapest_scheme(study, 1));
+    best = hcl__cheapest_scheme(study, 1);
     if (best->strain[HCL__HELD_OUT] > 1) {
         hcl__begin_phase(study, "a margin for the held-out samples");
         hcl__try_spare_bits(study, best);
@@ -123,7 +123,11 @@ static hcl__tune_outcome hcl__choose_winner(const hcl__study *study) {
         outcome.rejected += hcl__meets_limits(trial) && trial->strain[HCL__HELD_OUT] > 1 &&
                             (!outcome.is_met || trial->cost < outcome.chosen->cost);
     }
-    if (outcome.single == outcome.declared)
+    if (!outcome.is_met && !outcome.rejected && !study->is_too_strict && !study->out_of_time) {
+        outcome.chosen = hcl__cheapest_within(study, 1); /* the declared types were already best */
+        outcome.is_met = outcome.chosen;
+    }
+    if (outcome.single == outcome.declared && !outcome.is_met)
         outcome.single = NULL;
     return outcome;
 }

@@ -80,6 +80,7 @@ static int hcl__find_generous_width(hcl__study *study) {
         if (hcl__meets_limits(trial))
             return width;
     }
+    study->is_too_strict = true;
     for (int width = 4; width < HCL__GENEROUS_WIDTH; width += 4)
         hcl__propose_width(study, &round, width, HCL__WAY_ROUNDS);
     hcl__run_round(study, round);

@@ -114,7 +114,8 @@ typedef struct {
     struct hcl__trial_runner *runners; /* one for each job */
     const char *phase;
     double started, told_at;
-    int resumed; /* how many of the trials an earlier run made */
+    int resumed;        /* how many of the trials an earlier run made */
+    bool is_too_strict; /* no width for all knobs meets the limits */
     bool out_of_time, line_is_open;
 } hcl__study;
 

@@ -75,9 +75,28 @@ static void hcl__judge_trial(const hcl__study *study, hcl__trial *trial,
     }
 }
 
-/* A trial that the time budget cut off is NULL. */
+/* Among the trials from `first` on; NULL if none has so little strain. */
+static const hcl__trial *hcl__cheapest_from(const hcl__study *study, int first, double strain) {
+    const hcl__trial *best = NULL;
+    for (int i = first; i < study->trials.count; i++) {
+        const hcl__trial *trial = study->trials.at[i];
+        if (trial->strain[HCL__SEARCHED] <= strain && (!best || trial->cost < best->cost))
+            best = trial;
+    }
+    return best;
+}
+
+static const hcl__trial *hcl__cheapest_within(const hcl__study *study, double strain) {
+    return hcl__cheapest_from(study, 0, strain);
+}
+
+/* Leaves out the declared design, which has no dials to turn unless a single width gives it. */
+static const hcl__trial *hcl__cheapest_scheme(const hcl__study *study, double strain) {
+    return hcl__cheapest_from(study, !study->trials.at[0]->width, strain);
+}
+
 static bool hcl__meets_limits(const hcl__trial *trial) {
-    return trial && trial->strain[HCL__SEARCHED] <= 1;
+    return trial->strain[HCL__SEARCHED] <= 1;
 }
 
 #endif
