@@ -104,11 +104,13 @@ def truth(form, function, *operands):
 class Drawing:
     """One random design. Each `draw_` method makes one kind of expression."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, for_verilog=False):
         self.random = random.Random(seed)
+        self.for_verilog = for_verilog  # which has no float64 and no smooth functions
+        self.floats = [32, 32 if for_verilog else 64]
         self.widest = self.random.choice([20, 70, 70, 140, 140, 1024])
         self.declarations, self.statements, self.axes, self.names = [], [], [], 0
-        kinds = [Float(32), Float(64), *(self.exact_type() for _ in range(INPUTS - 2))]
+        kinds = [*map(Float, self.floats), *(self.exact_type() for _ in range(INPUTS - 2))]
         self.inputs = {f"X{k}": (kind, self.samples(kind)) for k, kind in enumerate(kinds)}
         for name, kind in [("s0", self.any_type()), ("s1", self.exact_type())]:
             self.inputs[name] = kind, [self.sample(kind)]
@@ -140,7 +142,7 @@ class Drawing:
         return Exact(bits, self.chance(0.6), fraction, rounding, self.chance(0.3))
 
     def any_type(self):
-        return Float(self.pick([32, 64])) if self.chance(0.15) else self.exact_type()
+        return Float(self.pick(self.floats)) if self.chance(0.15) else self.exact_type()
 
     def edgy(self, bits):
         """Long runs of ones and zeros find the faults of carries and of long division."""
@@ -207,7 +209,7 @@ class Drawing:
 
     def floating(self, depth):
         e = self.any(depth)
-        return e if e.float_bits else cast(Float(self.pick([32, 64])), e)
+        return e if e.float_bits else cast(Float(self.pick(self.floats)), e)
 
     def declared(self, depth, kind=None):
         kind = kind or self.exact_type()
@@ -475,7 +477,11 @@ class Drawing:
 
     def case(self, output):
         """Half of the outputs keep every bit; the others test what narrowing may leave out."""
-        self.statements, self.favourites, smooth = [], [], self.chance(0.04)
+        self.statements, self.favourites, smooth = (
+            [],
+            [],
+            self.chance(0.04) and not self.for_verilog,
+        )
         if self.chance(0.25):  # the simplifier does most where nothing reads memory
             counter = Expr("i", lambda at: Fraction(at["i"]), 7)
             self.favourites = [counter, counter, self.draw_let(0), constant(self.pick([2, 8, 16]))]
@@ -511,9 +517,9 @@ def close(a, b):
 
 
 @functools.lru_cache(maxsize=1)
-def drawn(seed):
+def drawn(seed, for_verilog):
     with np.errstate(all="ignore"):
-        drawing = Drawing(seed)
+        drawing = Drawing(seed, for_verilog)
     return drawing, support.design(drawing.body(), flags=["-Wno-overlength-strings"])
 
 
@@ -525,11 +531,14 @@ def runs():
             yield pytest.param(seed, "cpu", ["--schedule", "lanes"], id=f"{seed}-lanes")
         for vendor, target in support.OPENCL.items() if seed <= COMPILED else []:
             yield pytest.param(seed, "sw_emu", target, id=f"{seed}-{vendor}")
+        if seed <= COMPILED:
+            chip = support.ICE40 if seed % 2 else support.ECP5
+            yield pytest.param(seed, "hw_emu", [*chip, "--stalls"], id=f"{seed}-verilog")
 
 
 @pytest.mark.parametrize(("seed", "mode", "target"), list(runs()))
 def test_random_expressions_agree_with_python(seed, mode, target):
-    drawing, gen = drawn(seed)
+    drawing, gen = drawn(seed, mode == "hw_emu")
     inputs = {name: kind.to_array(values) for name, (kind, values) in drawing.inputs.items()}
     inputs = {name: array[0] if len(array) == 1 else array for name, array in inputs.items()}
     arrays = gen.run(mode, inputs, [case[0] for case in drawing.cases], *target)
