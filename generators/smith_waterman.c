@@ -37,21 +37,25 @@ HCL_GENERATOR(smith_waterman) {
                 HCL_FOR((j, N)) {
                     HCL_VAR(corner, points, 0);
                     HCL_VAR(above, points, 0);
+                    HCL_VAR(peak, points, 0);
+                    HCL_VAR(peak_i, up_to(M), 0);
                     HCL_FOR((i, M)) {
                         HCL_LET(by_both, corner + (query[p][i] == reference[p][j] ? MATCH : MISMATCH));
                         HCL_LET(by_query, above + GAP);
-                        HCL_LET(cell, max(max(by_both, by_query), max(column[i] + GAP, 0)));
+                        HCL_LET(from_above, max(max(by_both, by_query), 0));
+                        HCL_LET(cell, max(from_above, column[i] + GAP));
                         HCL_DO(came_by[j][i] = cell == 0 ? STOP : cell == by_both ? BOTH
                                                : cell == by_query ? QUERY : REFERENCE);
                         HCL_DO(corner = column[i]);
                         HCL_DO(above = cell);
                         HCL_DO(column[i] = cell);
+                        HCL_DO(peak_i = above > peak ? i + 1 : peak_i);
+                        HCL_DO(peak = max(peak, above));
                     }
-                    HCL_LET(peak, reduce_max((i, M), column[i]));
                     HCL_IF(peak > best) {
                         HCL_DO(best = peak);
-                        HCL_DO(best_i = 1 + argmax((i, M), column[i]));
-                        HCL_DO(best_j = 1 + j);
+                        HCL_DO(best_i = peak_i);
+                        HCL_DO(best_j = j + 1);
                     }
                 }
             }
