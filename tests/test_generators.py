@@ -57,7 +57,8 @@ def test_no_generator_is_left_out():
 
 
 @pytest.mark.parametrize(
-    "wrong", ["cordic STEPS=65", "fft LOG_N=0", "fft LOG_N=21", "fir TAPS=0", "fir CUTOFF_PERCENT=0"]
+    "wrong",
+    ["cordic STEPS=65", "fft LOG_N=0", "fft LOG_N=21", "fir TAPS=0", "fir CUTOFF_PERCENT=0"],
 )
 def test_a_parameter_out_of_range_is_refused(wrong):
     name, option = wrong.split()
@@ -191,6 +192,10 @@ def test_optical_flow_holds_no_frame():
     assert set(re.findall(r"depth\((\d+)\)", text)) == {"2"}
 
 
+def test_optical_flow_takes_a_cycle_a_pixel():
+    assert generator("optical_flow").cycles("--scheme", "fixed", *support.ECP5) < 1.05 * 436 * 1024
+
+
 def test_kmeans(rng):
     points = rng.integers(0, 120, (60, 3))
     means = np.vstack([points[:4], [255] * 3])  # the last attracts no point
@@ -318,3 +323,13 @@ def test_the_table_of_cycles_has_a_measured_row(tmp_path):
     cells = done.stdout.splitlines()[2].replace(",", "").split("|")
     unscheduled, scheduled, bound = map(int, cells[3:6])
     assert bound == 4096 < scheduled < 1.1 * bound < unscheduled / 10
+
+
+def test_the_taps_of_a_long_float_sum_wait_in_their_shift_register():
+    """Carrying each product to its addition would take 32 * 6 * 15 * 14 / 2 bits."""
+    options = ["N=40", "TAPS=15", *support.ECP5]
+    delays = re.findall(
+        r"hcl_delay #\(\.\w+\((\d+)\), \.\w+\((\d+)\)", generator("fir").kernel(*options)
+    )
+    assert 0 < sum(int(a) * int(b) for a, b in delays) < 32 * 6 * 15 * 2
+    generator("fir").check("hw_emu", *options, "--stalls")

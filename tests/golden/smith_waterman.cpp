@@ -29,58 +29,44 @@ static void fill_process(const ap_uint<2> query_local[1][4], const uint8_t refer
     fill_j: for (int j = 0; j < 12; j++) {
 #pragma HLS pipeline II=1
         const ap_int<3> by_both = query_local[0][0] == ap_uint<2>(reference[p][j]) ? 2 : -3;
-        const ap_uint<4> cell = std::max(std::max<int>(by_both, -2),
-                std::max<int>(column[0] - 2, 0));
+        const ap_uint<2> from_above = std::max(std::max<int>(by_both, -2), 0);
+        const ap_uint<4> cell = std::max<int>(from_above, column[0] - 2);
         came_by[j][0] = cell == 0 ? 0 : cell == by_both ? 1 : 3;
         const ap_uint<4> corner = column[0];
         column[0] = cell;
         const ap_int<6> by_both_1 = corner + (query_local[0][1] == ap_uint<2>(reference[p][j]) ? 2 :
                 -3);
         const ap_int<5> by_query = cell - 2;
-        const ap_uint<5> cell_1 = std::max(std::max<int>(by_both_1, by_query),
-                std::max<int>(column[1] - 2, 0));
+        const ap_uint<5> from_above_1 = std::max(std::max<int>(by_both_1, by_query), 0);
+        const ap_uint<5> cell_1 = std::max<int>(from_above_1, column[1] - 2);
         came_by[j][1] = cell_1 == 0 ? 0 : cell_1 == by_both_1 ? 1 : cell_1 == by_query ? 2 : 3;
         const ap_uint<4> corner_1 = column[1];
+        const ap_uint<4> above = cell_1;
         column[1] = cell_1;
+        const ap_uint<4> peak = std::max(cell, above);
         const ap_int<6> by_both_2 = corner_1 + (query_local[0][2] == ap_uint<2>(reference[p][j]) ?
                 2 : -3);
-        const ap_int<5> by_query_1 = ap_uint<4>(cell_1) - 2;
-        const ap_uint<5> cell_2 = std::max(std::max<int>(by_both_2, by_query_1),
-                std::max<int>(column[2] - 2, 0));
+        const ap_int<5> by_query_1 = above - 2;
+        const ap_uint<5> from_above_2 = std::max(std::max<int>(by_both_2, by_query_1), 0);
+        const ap_uint<5> cell_2 = std::max<int>(from_above_2, column[2] - 2);
         came_by[j][2] = cell_2 == 0 ? 0 : cell_2 == by_both_2 ? 1 : cell_2 == by_query_1 ? 2 : 3;
         const ap_uint<4> corner_2 = column[2];
+        const ap_uint<4> above_1 = cell_2;
         column[2] = cell_2;
+        const ap_uint<4> peak_1 = std::max(peak, above_1);
         const ap_int<6> by_both_3 = corner_2 + (query_local[0][3] == ap_uint<2>(reference[p][j]) ?
                 2 : -3);
-        const ap_int<5> by_query_2 = ap_uint<4>(cell_2) - 2;
-        const ap_uint<5> cell_3 = std::max(std::max<int>(by_both_3, by_query_2),
-                std::max<int>(column[3] - 2, 0));
+        const ap_int<5> by_query_2 = above_1 - 2;
+        const ap_uint<5> from_above_3 = std::max(std::max<int>(by_both_3, by_query_2), 0);
+        const ap_uint<5> cell_3 = std::max<int>(from_above_3, column[3] - 2);
         came_by[j][3] = cell_3 == 0 ? 0 : cell_3 == by_both_3 ? 1 : cell_3 == by_query_2 ? 2 : 3;
+        const ap_uint<4> above_2 = cell_3;
         column[3] = cell_3;
-        const ap_uint<4> peak = std::max(std::max(std::max(column[0], column[1]), column[2]),
-                column[3]);
-        if (best < peak) {
-            best = peak;
-            ap_uint<2> best_i_argmax;
-            ap_uint<4> best_i_best = column[0];
-            best_i_argmax = 0;
-            const ap_uint<4> best_i_term = column[1];
-            if (best_i_best < best_i_term) {
-                best_i_best = best_i_term;
-                best_i_argmax = 1;
-            }
-            const ap_uint<4> best_i_term_1 = column[2];
-            if (best_i_best < best_i_term_1) {
-                best_i_best = best_i_term_1;
-                best_i_argmax = 2;
-            }
-            const ap_uint<4> best_i_term_2 = column[3];
-            if (best_i_best < best_i_term_2) {
-                best_i_best = best_i_term_2;
-                best_i_argmax = 3;
-            }
-            best_i = 1 + best_i_argmax;
-            best_j = 1 + j;
+        const ap_uint<4> peak_2 = std::max(peak_1, above_2);
+        if (best < peak_2) {
+            best = peak_2;
+            best_i = peak_1 < above_2 ? 4 : peak < above_1 ? 3 : cell < above ? 2 : cell > 0;
+            best_j = j + 1;
         }
     }
 }
