@@ -33,6 +33,7 @@ typedef struct {
     const char *notices;
     hcl__site site; /* the user's line that is being worked on; new nodes and symbols take it */
     int symbol_count;
+    uint64_t effort, most_effort; /* allocations so far, which stand for time; 0 for no limit */
 } hcl__ctx;
 
 /* Opens a public function: returns `failed` if the design has an error or gets one. A public
@@ -97,7 +98,7 @@ static void hcl__add_chunk(hcl__ctx *ctx, size_t at_least) {
 }
 
 static void *hcl__alloc(hcl__ctx *ctx, size_t count, size_t size) {
-    if (size && count > SIZE_MAX / 4 / size)
+    if (++ctx->effort == ctx->most_effort || (size && count > SIZE_MAX / 4 / size))
         hcl__out_of_memory(ctx);
     size_t bytes = (count * size + 15) / 16 * 16;
 #ifdef HCL__SEPARATE_ALLOCATIONS /* lets AddressSanitizer see each object's end */

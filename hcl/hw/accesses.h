@@ -194,6 +194,31 @@ static hcl__gate *hcl__gate_to_ride_with(hcl__gates effects, const hcl__gate *ta
     return found;
 }
 
+static bool hcl__has_pure_subscripts(hcl__touch touch) {
+    hcl__ir access = touch.address.access.node;
+    bool is_pure = true;
+    for (int d = 0; d < hcl__subscript_count(access); d++)
+        is_pure &= hcl__is_pure(access->kids[d]);
+    return is_pure;
+}
+
+/* The earlier gate that loads this very element whenever it is wanted, among others; or NULL. */
+static hcl__gate *hcl__gate_that_loads(hcl__gates effects, const hcl__gate *load) {
+    hcl__touch wanted = load->touches.at[0];
+    for (int i = effects.count - 1; i >= hcl__first_searched(effects); i--) {
+        hcl__gate *earlier = effects.at[i];
+        if (earlier->kind != HCL__LOAD_GATE || !hcl__has_pure_subscripts(wanted))
+            break;
+        HCL__EACH(j, earlier->touches)
+            if (earlier->touches.count > 1 && hcl__has_pure_subscripts(earlier->touches.at[j]) &&
+                hcl__gate_implies(wanted.condition, earlier->touches.at[j].condition) &&
+                hcl__compare_addresses(wanted.address, earlier->touches.at[j].address) ==
+                    HCL__SAME_ELEMENT)
+                return earlier;
+    }
+    return NULL;
+}
+
 /* A load or a pop. The draft has one touch, whose condition is its guard. */
 static hcl__gate *hcl__take_word(hcl__block_effects *p, hcl__gate draft) {
     hcl__graph *g = &p->graph;
@@ -216,7 +241,10 @@ static hcl__gate *hcl__take_word(hcl__block_effects *p, hcl__gate draft) {
     }
     if (draft.holder->kind == HCL__RAM) /* where a needless read does no harm */
         draft.guard = NULL;
-    hcl__gate *gate = hcl__gate_to_ride_with(use->effects, &draft);
+    hcl__gate *gate = hcl__gate_that_loads(use->effects, &draft);
+    if (gate)
+        return gate;
+    gate = hcl__gate_to_ride_with(use->effects, &draft);
     if (gate) {
         hcl__absorb_gate(g, gate, &draft, &draft);
         return gate;

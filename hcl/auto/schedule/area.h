@@ -70,7 +70,9 @@ static hcl__area hcl__memory_area(const hcl__platform *platform, hcl__sym tensor
     double bits = elements * tensor->type.bits;
     if (bits <= 1024 * banks)
         return hcl__logic_area(bits / 8, 0);
-    double blocks = ceil(bits / banks / (double)hcl__max64(platform->block_ram_bits, 1));
+    double size = (double)hcl__max64(platform->block_ram_bits, 1);
+    double blocks =
+        ceil(fmax(bits / banks / size, tensor->type.bits / (size > 4096 ? 36.0 : 16.0)));
     return (hcl__area){{[HCL__OF_RAMS] = blocks * banks}};
 }
 

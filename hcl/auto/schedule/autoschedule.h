@@ -75,6 +75,7 @@ static const char *hcl__hardware_summary(hcl__ctx *ctx, hcl__site site, const ch
 static hcl__autoscheduler hcl__scheduler_for(hcl_design *design) {
     hcl__autoscheduler s = {design, &design->ctx, design->schedule->requests,
                             .refused.by_text = true};
+    s.start = s.ctx->effort;
     s.may_add_bursts = design->target.backend != HCL__VERILOG;
     HCL__EACH(i, s.given) {
         const hcl__request *request = s.given.at[i];

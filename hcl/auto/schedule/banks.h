@@ -26,6 +26,18 @@ static int hcl__unserved_accesses(hcl__ctx *ctx, hcl__claims claims, hcl__memory
     return most;
 }
 
+/* The planner gives each access a bank of its own, where two reads could share one. */
+static void hcl__share_banks(hcl__ctx *ctx, hcl__claims claims, int turns, int dim,
+                             hcl__memory *memory) {
+    hcl__memory fewer = *memory;
+    fewer.dims[dim].kind = HCL__CYCLIC;
+    for (int64_t banks = 2; memory->dims[dim].banks > turns && banks <= turns; banks *= 2) {
+        fewer.dims[dim].banks = banks;
+        if (!hcl__unserved_accesses(ctx, claims, fewer))
+            *memory = fewer;
+    }
+}
+
 static void hcl__propose_banks_in(hcl__proposal *p, hcl__bank_planner *planner, hcl__ir node) {
     hcl__ctx *ctx = p->scheduler->ctx;
     for (int i = 0; i < node->count; i++)
@@ -44,8 +56,10 @@ static void hcl__propose_banks_in(hcl__proposal *p, hcl__bank_planner *planner, 
     const char *reason =
         hcl__format(ctx, "an iteration makes %d accesses, more than one RAM serves", turns);
     for (int d = 0; d < tensor->rank; d++)
-        if (memory.dims[d].kind != node->as.memory->dims[d].kind)
+        if (memory.dims[d].kind != node->as.memory->dims[d].kind) {
+            hcl__share_banks(ctx, claims, turns, d, &memory);
             hcl__propose_banks(p, tensor, d, memory.dims[d].kind, memory.dims[d].banks, reason);
+        }
 }
 
 static void hcl__propose_all_banks(hcl__proposal *p, const hcl__program *program) {

@@ -116,6 +116,14 @@ static hcl__loop_use *hcl__window_outside(const hcl__shape *shape, hcl__raster r
     return is_needed && !feed->window ? last : NULL;
 }
 
+/* The elements that a step of the loop brings into its window. */
+static double hcl__intake_of(const hcl__loop_use *use) {
+    double intake = 1;
+    for (int d = use->slide->dim + 1; d < use->tensor->rank; d++)
+        intake *= (double)use->box->extent[d];
+    return intake;
+}
+
 static bool hcl__keeps_raster(const hcl__shape *shape, hcl__raster raster, const hcl__feed *feed) {
     if (!raster.count || (shape->order == HCL__SWAPPED && raster.at[0]->access & HCL__READS))
         return false;
@@ -123,24 +131,30 @@ static bool hcl__keeps_raster(const hcl__shape *shape, hcl__raster raster, const
     const hcl__loop_use *outside = hcl__window_outside(shape, raster, feed);
     if (jammed >= 0)
         return raster.at[jammed]->slide->dim == feed->tensor->rank - 1 && !outside && !feed->window;
-    /* The window's steps would stand between the loops that are fused. */
-    return !outside || shape->order == HCL__NESTED || outside->level->depth < shape->top->depth;
+    if (!outside || shape->order == HCL__NESTED || outside->level->depth < shape->top->depth)
+        return true;
+    /* A window can move in a fused loop, if it needs no loop of its own for that. */
+    return shape->order == HCL__FUSED && outside->level == shape->top &&
+           hcl__intake_of(outside) <= 4;
 }
 
 /* Such a window moves between the runs of the pipeline. */
-static void hcl__price_window_outside(const hcl__feeder *f, const hcl__shape *shape,
-                                      hcl__raster raster, hcl__feed *feed) {
+static void hcl__price_window_outside(const hcl__shape *shape, hcl__raster raster,
+                                      hcl__feed *feed) {
     hcl__loop_use *last = hcl__window_outside(shape, raster, feed);
     if (!last || last->level == shape->inner)
         return;
-    double steps = raster.at[0]->level->parent->turns, intake = 1;
+    double steps = raster.at[0]->level->parent->turns, intake = hcl__intake_of(last);
     for (int i = 0; i <= hcl__place_in_raster(raster, last->level); i++)
         steps *= (double)hcl__span_width(raster.at[i]->slide->positions);
-    for (int d = last->slide->dim + 1; d < feed->tensor->rank; d++)
-        intake *= (double)hcl__box_of(f->ctx, last)->extent[d];
+    feed->area.of[HCL__OF_NODES] += 10 * feed->turns;
+    feed->slides_in_fusion = shape->order == HCL__FUSED && last->level == shape->top;
+    if (feed->slides_in_fusion) {
+        feed->stretch = steps / last->level->turns;
+        return;
+    }
     feed->starts = last->level->turns;
     feed->delay = steps * (intake > 4 ? intake + HCL__DRAIN_CYCLES : 4);
-    feed->area.of[HCL__OF_NODES] += 10 * feed->turns;
 }
 
 /* Whether each iteration takes the next few elements of an argument, as a wide port gives them. */
@@ -194,7 +208,7 @@ static int64_t hcl__lanes_of_copy(const hcl__shape *shape, hcl__sym tensor, doub
 
 /* A copy of what the loop `before` touches, made each time that it is reached. */
 static bool hcl__price_buffer(const hcl__feeder *f, const hcl__shape *shape, hcl__feed *feed,
-                              const hcl__level *before, double turns) {
+                              const hcl__level *before, double turns, double row_turns) {
     const hcl__level *at = hcl__level_holding_copy(before);
     hcl__loop_use *use = hcl__use_at(at ? at : before, feed->tensor);
     if (!before->stage || use->is_local || (at && at->loop->as.loop->joined))
@@ -213,12 +227,12 @@ static bool hcl__price_buffer(const hcl__feeder *f, const hcl__shape *shape, hcl
     double times = hcl__turns_in(shape, before->parent);
     feed->copy_lanes = times == 1 ? hcl__lanes_of_copy(shape, feed->tensor, elements, times) : 0;
     double copy = elements / fmax((double)feed->copy_lanes, 1) + HCL__DRAIN_CYCLES;
-    turns = fmax(turns, (double)feed->copy_lanes);
+    turns *= fmax((double)feed->copy_lanes / row_turns, 1);
     feed->buffer = before;
     feed->starts = times;
     feed->delay = times * copy * (use->access == (HCL__READS | HCL__WRITES) ? 2 : 1);
     double busy = shape->iterations * shape->ii;
-    feed->is_doubled = at && at->is_fixed && use->access == HCL__READS &&
+    feed->is_doubled = at && use->is_off_chip && at->is_fixed && use->access == HCL__READS &&
                        at->trips > hcl__copies_in(shape, at) && feed->delay > 0.03 * busy &&
                        !feed->window && elements > 2 * HCL__DRAIN_CYCLES;
     if (feed->is_doubled)
@@ -279,7 +293,7 @@ static void hcl__feed_from_outside(const hcl__feeder *f, const hcl__shape *shape
         other = plain;
         other.ii =
             use->is_irregular && !other.is_in_registers ? fmax(carried, ceil(turns / 2)) : carried;
-        if (hcl__price_buffer(f, shape, &other, before, turns))
+        if (hcl__price_buffer(f, shape, &other, before, turns, spread[use->tensor->rank - 1]))
             hcl__keep_better_feed(shape, feed, other);
     }
 }
@@ -356,6 +370,27 @@ static void hcl__feed_from_chip(const hcl__feeder *f, hcl__loop_use *use, hcl__f
     }
 }
 
+/* The order in which the shape's nest would stream the tensor; empty if it cannot. */
+static hcl__raster hcl__raster_at(const hcl__feeder *f, const hcl__shape *shape, hcl__sym tensor) {
+    const hcl__passage *flow = hcl__get(&f->flows->of, tensor);
+    for (int i = 0; flow && i < flow->ends.count; i++)
+        if (hcl__is_level_within(shape->top, flow->ends.at[i]))
+            return flow->rasters.at[i];
+    return (hcl__raster){0};
+}
+
+/* A reader that goes over what it pops many times, several elements at once, takes a copy. */
+static void hcl__feed_from_stream(const hcl__feeder *f, const hcl__shape *shape, hcl__raster raster,
+                                  hcl__feed *feed) {
+    hcl__loop_use *last = raster.at[raster.count - 1], *inside = hcl__sole_inner_use(last);
+    feed->is_fitful = hcl__place_in_raster(raster, hcl__pipelined_level(shape)) < 0;
+    hcl__price_window_outside(shape, raster, feed);
+    if (feed->turns > 1 && last->access == HCL__READS && last->level->depth < shape->top->depth &&
+        inside && hcl__intake_of(last) > 16 && !feed->window &&
+        !hcl__window_outside(shape, raster, feed))
+        hcl__price_buffer(f, shape, feed, inside->level, feed->turns, 1);
+}
+
 /* `use` is that of the shape's top loop. */
 static hcl__feed hcl__feed_of(const hcl__feeder *f, const hcl__shape *shape, hcl__loop_use *use) {
     hcl__ctx *ctx = f->ctx;
@@ -374,14 +409,10 @@ static hcl__feed hcl__feed_of(const hcl__feeder *f, const hcl__shape *shape, hcl
         feed.window = hcl__window_level(ctx, shape, use, flow || use->is_off_chip);
     if (feed.window)
         turns = hcl__price_window(f, shape, &feed, spread);
-    for (int i = 0; flow && i < flow->ends.count; i++)
-        if (hcl__is_level_within(shape->top, flow->ends.at[i])) {
-            hcl__raster raster = flow->rasters.at[i];
-            feed.leaves_order = !hcl__keeps_raster(shape, raster, &feed);
-            feed.is_fitful = hcl__place_in_raster(raster, hcl__pipelined_level(shape)) < 0;
-            if (!feed.leaves_order)
-                hcl__price_window_outside(f, shape, raster, &feed);
-        }
+    hcl__raster raster = hcl__raster_at(f, shape, use->tensor);
+    feed.leaves_order = raster.count && !hcl__keeps_raster(shape, raster, &feed);
+    if (raster.count && !feed.leaves_order)
+        hcl__feed_from_stream(f, shape, raster, &feed);
     feed.is_in_order = use->is_off_chip && hcl__takes_words(ctx, shape, &feed);
     if (use->is_off_chip)
         hcl__feed_from_outside(f, shape, use, &feed, turns, spread);

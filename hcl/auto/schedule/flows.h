@@ -52,6 +52,7 @@ static hcl__raster hcl__find_raster(hcl__ctx *ctx, hcl__loop_use *use) {
         if (skipped > 1)
             break;
         dim = slide->dim;
+        hcl__box_of(ctx, use);
         swept |= (uint64_t)1 << dim;
         HCL__APPEND(ctx, raster, use);
     }

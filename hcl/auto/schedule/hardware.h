@@ -2,7 +2,7 @@
  *
  * Rough figures pick a plan, the plan is lowered, and the model behind `report` prices it. What it
  * refuses is struck off and what it measures corrects the rough figures, which pick again. The
- * search is bounded by the nodes that it has lowered, and not by a clock, so it always ends alike.
+ * search is bounded by a count of its allocations, and not by a clock, so it always ends alike.
  */
 #ifndef HCL__AUTO_SCHEDULE_HARDWARE_H
 #define HCL__AUTO_SCHEDULE_HARDWARE_H
@@ -14,7 +14,7 @@ enum {
     HCL__MOST_TRIALS = 10,
     HCL__MOST_MOVED_STAGES = 6,
     HCL__MOST_COPIED_NODES = 6000, /* beyond what any design needs for its pipelines */
-    HCL__MOST_WORK = 60000
+    HCL__MOST_EFFORT = 1800000     /* under a second, even with the library unoptimised */
 };
 
 typedef struct {
@@ -56,7 +56,6 @@ static hcl__selector *hcl__selector_after(hcl__autoscheduler *s, hcl__auto_moves
                           .count = &(int){0}};
     HCL__EACH(i, survey->root->kids)
         hcl__list_options(&lister, survey->root->kids.at[i]);
-    s->work += *lister.count;
     return selector;
 }
 
@@ -106,7 +105,7 @@ static bool hcl__propose_stage_move(hcl__proposal *p, const hcl__selector *selec
 
 static double hcl__rough_merit(const hcl__selector *selector) {
     hcl__layout_plan plan = hcl__select_plan(selector);
-    return hcl__plan_merit(selector, &plan);
+    return hcl__plan_merit(selector, &plan, plan.cycles);
 }
 
 /* Inlines or moves the computes that the rough figures say gain by it, readers first. */
@@ -121,7 +120,7 @@ static hcl__selector *hcl__move_stages(hcl__autoscheduler *s, hcl__selector *sel
             continue;
         hcl__auto_moves before = *moves;
         const hcl__selector *unmoved = selector;
-        for (int which = 0; which < 2 && s->work < HCL__MOST_WORK / 4.0; which++) {
+        for (int which = 0; which < 2 && hcl__effort_so_far(s) < HCL__MOST_EFFORT / 5.0; which++) {
             hcl__proposal p = hcl__proposal_after(s, before);
             if (!hcl__propose_stage_move(&p, unmoved, tensor, which))
                 continue;
@@ -239,8 +238,9 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
     int culprit;
     double slowdown = 1;
     verdict.is_estimated =
-        hcl__attempt(s->ctx, hcl__estimate_for_trial, &trial, &culprit) && trial.figures.cycles;
-    s->work += 2 * hcl__system_nodes(system);
+        hcl__attempt(s, hcl__estimate_for_trial, &trial, &culprit) && trial.figures.cycles;
+    if (s->deadline && s->ctx->effort >= s->deadline)
+        return verdict;
     if (verdict.is_estimated) {
         hcl__resources used = trial.figures.resources;
         verdict.cycles = (double)trial.figures.cycles;
@@ -274,45 +274,76 @@ static bool hcl__lower_plan(hcl__proposal *p, hcl__system *system, const hcl__au
     HCL__EACH(i, system->parts)
         if (!system->parts.at[i].on_host)
             hcl__propose_all_banks(p, &system->parts.at[i].program);
-    return hcl__try_moves(p->scheduler, p->moves, NULL, system, culprit);
+    /* Verilog's last pass builds each pipeline to check a stated interval, as the estimate will. */
+    hcl__requests all = hcl__proposed_schedule(p->scheduler, p->moves).requests;
+    bool is_whole = p->scheduler->design->target.backend != HCL__VERILOG;
+    HCL__EACH(i, all)
+        is_whole |= all.at[i]->kind == HCL__ASK_PIPELINE && all.at[i]->amount;
+    const char *last = is_whole ? NULL : hcl__passes[HCL__COUNT_OF(hcl__passes) - 2].name;
+    return hcl__try_moves(p->scheduler, p->moves, last, system, culprit);
 }
 
-/* `limit` has no figure for nodes yet. The verdict has no moves if nothing could be added. */
+/* Tries a plan, and keeps it if it is the best so far. Returns false if a move was refused. */
+static bool hcl__try_plan(hcl__autoscheduler *s, hcl__selector *selector,
+                          const hcl__layout_plan *plan, hcl__auto_moves moved,
+                          hcl__appraisal *best) {
+    hcl__proposal p = hcl__proposal_after(s, moved);
+    hcl__appraisal verdict = {.merit = INFINITY};
+    hcl__system system;
+    const hcl__auto_move *culprit;
+    hcl__propose_plan(&p, selector, plan);
+    if (hcl__lower_plan(&p, &system, &culprit))
+        verdict = hcl__judge(s, selector, plan, p.moves, &system);
+    if (s->deadline && s->ctx->effort >= s->deadline) {
+        selector->limit.of[HCL__OF_NODES] = 0.4 * plan->area.of[HCL__OF_NODES];
+    } else if (culprit) {
+        hcl__strike_off(selector, culprit);
+        return false;
+    } else if (verdict.merit < best->merit) {
+        *best = verdict;
+    }
+    HCL__APPEND(s->ctx, selector->tried, plan->signature);
+    return true;
+}
+
+/* A large plan takes longer than its size says. Each may take most of the effort that is left. */
+static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hcl__auto_moves moved,
+                              hcl__appraisal *best) {
+    selector->most_lanes = 1; /* a small plan first, to fall back on and to find the scale */
+    for (int trials = 0, refusals = 0;
+         trials < HCL__MOST_TRIALS && refusals < HCL__MOST_REFUSALS;) {
+        double left = HCL__MOST_EFFORT - hcl__effort_so_far(s);
+        bool fits = best->merit < HCL__UNFIT;
+        if (left < (fits ? 0.15 : -1) * HCL__MOST_EFFORT && best->merit < INFINITY)
+            return;
+        hcl__layout_plan plan = hcl__select_plan(selector);
+        if (plan.cycles == INFINITY ||
+            hcl__plan_merit(selector, &plan, plan.cycles) > best->merit - 0.02)
+            return;
+        bool has_copies = selector->most_lanes > 1 && best->merit < INFINITY;
+        s->deadline = has_copies
+                          ? s->ctx->effort + (uint64_t)(fits ? 0.7 * left : HCL__MOST_EFFORT / 2.0)
+                          : 0;
+        if (!hcl__try_plan(s, selector, &plan, moved, best)) {
+            refusals++;
+            continue;
+        }
+        trials++;
+        selector->most_lanes = HCL__MOST_AUTO_LANES;
+        selector->slack = trials < 3 ? 1.1 : 1;
+    }
+}
+
+/* `limit` has no figure for nodes yet. The result has no moves if nothing could be added. */
 static hcl__appraisal hcl__schedule_hardware(hcl__autoscheduler *s, hcl__area limit) {
     hcl__appraisal best = {.merit = INFINITY};
     hcl__auto_moves moved = {0};
     limit.of[HCL__OF_NODES] =
         HCL__MOST_COPIED_NODES + 12 * hcl__program_nodes(&s->design->algorithm);
     hcl__selector *selector = hcl__selector_after(s, moved, limit);
-    if (!selector)
-        return best;
-    selector = hcl__move_stages(s, selector, &moved);
-    selector->most_lanes = 1; /* a small plan first, to find the scale */
-    for (int trials = 0, refusals = 0;
-         trials < HCL__MOST_TRIALS && refusals < HCL__MOST_REFUSALS;) {
-        hcl__layout_plan plan = hcl__select_plan(selector);
-        bool has_any = best.merit < INFINITY;
-        if (plan.cycles == INFINITY ||
-            (has_any && hcl__plan_merit(selector, &plan) > best.merit - 0.02) ||
-            (best.merit < 30 && s->work + 4 * plan.area.of[HCL__OF_NODES] > HCL__MOST_WORK))
-            break;
-        hcl__proposal p = hcl__proposal_after(s, moved);
-        hcl__system system;
-        const hcl__auto_move *culprit;
-        hcl__propose_plan(&p, selector, &plan);
-        bool is_accepted = hcl__lower_plan(&p, &system, &culprit);
-        if (culprit) {
-            hcl__strike_off(selector, culprit);
-            refusals++;
-            continue;
-        }
-        trials++;
-        HCL__APPEND(s->ctx, selector->tried, plan.signature);
-        selector->most_lanes = HCL__MOST_AUTO_LANES;
-        selector->slack = trials < HCL__MOST_TRIALS / 2 ? 1.1 : 1;
-        hcl__appraisal verdict =
-            is_accepted ? hcl__judge(s, selector, &plan, p.moves, &system) : best;
-        best = verdict.merit < best.merit ? verdict : best;
+    if (selector) {
+        selector = hcl__move_stages(s, selector, &moved);
+        hcl__search_plans(s, selector, moved, &best);
     }
     return best;
 }

@@ -68,6 +68,15 @@ static void hcl__price_shape(const hcl__feeder *f, hcl__shape *shape) {
         if (feed.tensor->rank)
             HCL__APPEND(f->ctx, shape->feeds, feed);
     }
+    for (int i = 0; shape->jammed && i < shape->jammed->uses.count; i++) {
+        hcl__feed feed = {.tensor = shape->jammed->uses.at[i]->tensor};
+        if (!hcl__use_at(shape->top, feed.tensor) && hcl__raster_at(f, shape, feed.tensor).count) {
+            feed.leaves_order =
+                !hcl__keeps_raster(shape, hcl__raster_at(f, shape, feed.tensor), &feed);
+            feed.is_fitful = true;
+            HCL__APPEND(f->ctx, shape->feeds, feed);
+        }
+    }
     double depth = shape->inner->options->depth + 3;
     shape->busy = shape->iterations * stretch * shape->ii + starts * depth;
     if (shape->order == HCL__SWAPPED && shape->top->latency > 0)
@@ -166,12 +175,32 @@ static void hcl__list_units(const hcl__lister *l, hcl__shape shape, bool is_free
     hcl__list_lanes(l, shape, is_free);
     for (hcl__level *level = shape.inner; is_free && hcl__has_movable_outer(level);) {
         shape.jammed = level = level->outer;
-        if (level->depth > shape.top->depth - (shape.order == HCL__SWAPPED) ||
+        bool is_within = level->depth > shape.top->depth - (shape.order == HCL__SWAPPED);
+        if ((is_within && (shape.order != HCL__FUSED || level->outer != shape.top)) ||
             !hcl__is_worth_jamming(l->feeder.ctx, &shape, level))
             continue;
-        for (shape.units = 1; (shape.units = hcl__next_factor(level, shape.units, false)) != 0;)
-            hcl__list_lanes(l, shape, true);
+        for (shape.units = 1; (shape.units = hcl__next_factor(level, shape.units, false)) != 0;) {
+            hcl__shape own = shape;
+            /* A loop that runs once is dropped, so the next one out must be fused instead. */
+            if (shape.order == HCL__FUSED && level == shape.top &&
+                (double)shape.units == level->trips && hcl__has_movable_outer(level) &&
+                level->outer->kids.count == 1)
+                own.top = level->outer;
+            hcl__list_lanes(l, own, true);
+        }
     }
+}
+
+/* Whether the loop is the last to move a stream's window, whose steps will then lie in its body. */
+static bool hcl__slides_a_stream(const hcl__lister *l, const hcl__level *level, hcl__level *inner) {
+    hcl__shape shape = {inner, .top = inner};
+    HCL__EACH(i, level->uses) {
+        hcl__feed feed = {.tensor = level->uses.at[i]->tensor};
+        if (hcl__window_outside(&shape, hcl__raster_at(&l->feeder, &shape, feed.tensor), &feed) ==
+            level->uses.at[i])
+            return true;
+    }
+    return false;
 }
 
 static void hcl__list_orders(const hcl__lister *l, hcl__shape shape, bool is_free) {
@@ -189,7 +218,8 @@ static void hcl__list_orders(const hcl__lister *l, hcl__shape shape, bool is_fre
          hcl__has_movable_outer(level) && level->outer->kids.count == 1;) {
         shape.top = level = level->outer;
         shape.order = HCL__FUSED;
-        if (!has_fused && !hcl__is_perfect(level) && level->latency > 0)
+        bool slides = hcl__slides_a_stream(l, level, shape.inner);
+        if ((!has_fused && !hcl__is_perfect(level) && level->latency > 0) || slides)
             hcl__list_units(l, shape, true);
         has_fused |= !hcl__is_perfect(level);
         shape.order = HCL__SWAPPED;

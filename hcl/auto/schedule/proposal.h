@@ -29,7 +29,8 @@ typedef struct {
     hcl__map directed;   /* the stages whose loops those name, and the tensors that they lay out */
     hcl__map refused;    /* keys of moves */
     bool may_add_bursts; /* there is a bus, and the user has placed nothing */
-    double work;         /* nodes lowered so far, which stands for time */
+    uint64_t deadline;   /* the effort at which an attempt is cut short; 0 for none */
+    uint64_t start;      /* the context's effort before the search */
 } hcl__autoscheduler;
 
 typedef struct {
@@ -142,14 +143,18 @@ static int hcl__move_at(hcl__site site) {
 
 /* Runs `step`, and returns whether it ended with no error. It leaves no error and no notice;
  * `culprit` gets the index of a move that caused one, or -1. */
-static bool hcl__attempt(hcl__ctx *ctx, void (*step)(hcl__ctx *ctx, void *env), void *env,
+static bool hcl__attempt(hcl__autoscheduler *s, void (*step)(hcl__ctx *ctx, void *env), void *env,
                          int *culprit) {
+    hcl__ctx *ctx = s->ctx;
     jmp_buf on_failure, *outer = ctx->on_failure;
     const char *notices = ctx->notices;
     ctx->on_failure = &on_failure;
     ctx->notices = NULL;
+    ctx->most_effort =
+        s->deadline ? (uint64_t)hcl__max64((int64_t)s->deadline, (int64_t)ctx->effort + 1) : 0;
     if (!setjmp(on_failure))
         step(ctx, env);
+    ctx->most_effort = 0;
     bool succeeded = ctx->status == HCL_OK;
     const char *text = !succeeded ? ctx->error : ctx->notices ? ctx->notices : "";
     const char *blamed = strstr(text, HCL__PROPOSAL_FILE ":");
@@ -180,11 +185,8 @@ static double hcl__program_nodes(const hcl__program *program) {
     return nodes;
 }
 
-static double hcl__system_nodes(const hcl__system *system) {
-    double nodes = 0;
-    HCL__EACH(i, system->parts)
-        nodes += hcl__program_nodes(&system->parts.at[i].program);
-    return nodes;
+static double hcl__effort_so_far(const hcl__autoscheduler *s) {
+    return (double)(s->ctx->effort - s->start);
 }
 
 /* Lowers the design as far as the pass `last`. If that fails, or a move gets a notice, it returns
@@ -193,8 +195,8 @@ static bool hcl__try_moves(hcl__autoscheduler *s, hcl__auto_moves moves, const c
                            hcl__system *system, const hcl__auto_move **culprit) {
     hcl__trial_lowering trial = {s->design, hcl__proposed_schedule(s, moves), .last = last};
     int blamed = -1;
-    bool succeeded = hcl__attempt(s->ctx, hcl__lower_for_trial, &trial, &blamed);
-    s->work += fmax(hcl__system_nodes(&trial.system), hcl__program_nodes(&s->design->algorithm));
+    bool succeeded = hcl__attempt(s, hcl__lower_for_trial, &trial, &blamed);
+
     *system = trial.system;
     const hcl__request *request =
         blamed >= 0 && blamed < moves.count ? moves.at[blamed].request : NULL;

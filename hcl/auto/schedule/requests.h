@@ -166,6 +166,8 @@ static void hcl__propose_pipeline(hcl__phraser *w, const hcl__shape *shape) {
 /* ---- Memories ---- */
 
 static void hcl__propose_window(hcl__phraser *w, hcl__sym source, const hcl__loop_use *use) {
+    if (hcl__get(&w->fused, use->level->loop))
+        return;
     hcl__request reuse = {HCL__ASK_REUSE_AT, .stage = use->level->stage, .tensor = source};
     hcl__propose(w->proposal, reuse, hcl__level_name(w, use->level),
                  "a window of %" PRId64 " slides along '%s', so each element of '%s' is read once",
@@ -191,7 +193,7 @@ static hcl__sym hcl__propose_buffer(hcl__phraser *w, const hcl__feed *feed) {
         (hcl__request){HCL__ASK_BUFFER_AT, .stage = feed->buffer->stage, .tensor = tensor},
         at ? hcl__level_name(w, at) : NULL,
         feed->turns > 1
-            ? "an iteration takes %.0f elements, and the port moves one a cycle"
+            ? "an iteration takes %.0f elements, and one arrives in a cycle"
             : "an iteration updates %.0f element, which is slow to read back from the port",
         feed->turns);
     if (!copy)
@@ -270,6 +272,21 @@ static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, h
                  flow->tensor->name);
 }
 
+/* These come before their loop is fused. */
+static void hcl__propose_fused_windows(hcl__phraser *w, const hcl__selector *s,
+                                       const hcl__layout_plan *plan, const hcl__shape *shape) {
+    HCL__EACH(i, shape->feeds) {
+        hcl__sym tensor = shape->feeds.at[i].tensor;
+        const hcl__passage *flow = hcl__get(&s->flows.of, tensor);
+        if (!shape->feeds.at[i].slides_in_fusion || !plan->streams[flow->index])
+            continue;
+        hcl__raster raster = hcl__raster_at(&(hcl__feeder){.flows = &s->flows}, shape, tensor);
+        for (int j = 0; j <= hcl__place_in_raster(raster, shape->top); j++)
+            if (hcl__needs_window(raster.at[j], false) || raster.at[j]->level == shape->top)
+                hcl__propose_window(w, tensor->origin, raster.at[j]);
+    }
+}
+
 /* A FIFO between stages that work in fits holds a step of their outermost loops, or else fills one
  * block of RAM. Others get the inferred depth. */
 static int64_t hcl__depth_for(const hcl__selector *s, hcl__shapes shapes,
@@ -328,8 +345,10 @@ static void hcl__propose_plan(hcl__proposal *p, const hcl__selector *s,
         p->owner = shapes.at[i];
         hcl__propose_order(&w, shapes.at[i]);
         hcl__propose_lanes(&w, shapes.at[i]);
-        if (shapes.at[i]->order == HCL__FUSED)
+        if (shapes.at[i]->order == HCL__FUSED) {
+            hcl__propose_fused_windows(&w, s, plan, shapes.at[i]);
             hcl__propose_fusion(&w, shapes.at[i]);
+        }
         hcl__propose_pipeline(&w, shapes.at[i]);
     }
     p->owner = NULL;

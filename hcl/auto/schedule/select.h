@@ -9,12 +9,13 @@
 #include "options.h"
 
 typedef struct {
-    hcl__shape **shapes; /* by the index of their top loop; NULL where it runs as written */
-    bool *overlaps;      /* likewise: whether hcl_dataflow overlaps the loop's steps */
-    bool *streams;       /* by the index of the flow */
-    double cycles;
+    hcl__shape **shapes;   /* by the index of their top loop; NULL where it runs as written */
+    bool *overlaps;        /* likewise: whether hcl_dataflow overlaps the loop's steps */
+    bool *streams;         /* by the index of the flow */
+    double cycles, hidden; /* and those that streams hide behind others */
     hcl__area area;
     uint64_t signature;
+    bool may_jam, keeps_order; /* what it may be given */
 } hcl__layout_plan;
 
 typedef struct {
@@ -51,8 +52,10 @@ static void hcl__weigh_shapes(const hcl__selector *s) {
             hcl__shape *shape = options->shapes.at[j];
             hcl__area area = shape->area;
             HCL__EACH(k, shape->feeds)
-                if (shape->feeds.at[k].leaves_order)
+                if (shape->feeds.at[k].leaves_order) {
                     hcl__add_area(&area, hcl__stored_area(s, shape->feeds.at[k].tensor), 1);
+                    shape->leaves_order = true;
+                }
             shape->weight = hcl__weigh_area(s, area, true);
         }
     }
@@ -74,8 +77,9 @@ static double hcl__choose_at_price(hcl__layout_plan *plan, const hcl__level *lev
     HCL__EACH(i, level->options->shapes) {
         hcl__shape *shape = level->options->shapes.at[i];
         double cost = shape->cycles + price * shape->weight;
-        if (cost < least && !shape->is_refused &&
-            (shape->lanes <= most_lanes || least == INFINITY)) {
+        if (cost < least && !shape->is_refused && !(plan->keeps_order && shape->leaves_order) &&
+            ((shape->lanes <= most_lanes && (shape->units == 1 || plan->may_jam)) ||
+             least == INFINITY)) {
             least = cost;
             plan->shapes[level->index] = shape;
         }
@@ -127,7 +131,9 @@ static double hcl__plan_cycles(const hcl__selector *s, hcl__layout_plan *plan,
     int last = 0;
     HCL__EACH(i, level->kids) {
         const hcl__level *kid = level->kids.at[i];
-        region = fmax(region, hcl__plan_cycles(s, plan, kid, joined, may_overlap));
+        double own = hcl__plan_cycles(s, plan, kid, joined, may_overlap);
+        plan->hidden += fmin(region, own);
+        region = fmax(region, own);
         last = (int)hcl__max64(last, joined[kid->index]);
         slowest = fmax(slowest, region);
         if (kid->index >= last) {
@@ -147,6 +153,7 @@ static double hcl__plan_cycles(const hcl__selector *s, hcl__layout_plan *plan,
 static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int *joined,
                             bool may_overlap) {
     plan->area = (hcl__area){0};
+    plan->hidden = 0;
     plan->signature = s->deepens_fifos;
     memset(joined, 0, (size_t)(s->survey.levels.count + 1) * sizeof *joined);
     HCL__EACH(i, s->flows.all)
@@ -173,7 +180,7 @@ static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int 
 
 static hcl__layout_plan hcl__new_plan(const hcl__selector *s) {
     int levels = s->survey.levels.count + 1;
-    hcl__layout_plan plan = {.cycles = INFINITY};
+    hcl__layout_plan plan = {.cycles = INFINITY, .may_jam = s->most_lanes > 1};
     plan.shapes = HCL__NEW(s->ctx, hcl__shape *, levels);
     plan.overlaps = HCL__NEW(s->ctx, bool, levels);
     plan.streams = HCL__NEW(s->ctx, bool, s->flows.all.count);
@@ -191,22 +198,26 @@ static void hcl__copy_plan(const hcl__selector *s, hcl__layout_plan *to,
     to->signature = from->signature;
 }
 
+enum { HCL__UNFIT = 50 }; /* no plan within the limit has such a merit */
+
 /* Less is better. Twice the area must buy 7% of the time, and the limit comes before all else. */
 static double hcl__merit(double cycles, double weight, double excess) {
-    return log(cycles + 1) + 0.1 * log(weight + 1e-9) + (excess > 1 ? 30 + 30 * log(excess) : 0);
+    return log(cycles + 1) + 0.1 * log(weight + 1e-9) +
+           (excess > 1 ? 2 * HCL__UNFIT + 30 * log(excess) : 0);
 }
 
-static double hcl__plan_merit(const hcl__selector *s, const hcl__layout_plan *plan) {
+static double hcl__plan_merit(const hcl__selector *s, const hcl__layout_plan *plan, double cycles) {
     hcl__area hoped = plan->area;
     for (int k = 0; k < HCL__OF_DSPS; k++) /* multipliers are easy to count */
         hoped.of[k] /= s->slack;
-    return hcl__merit(plan->cycles, hcl__weigh_area(s, plan->area, true),
+    return hcl__merit(cycles, hcl__weigh_area(s, plan->area, true),
                       hcl__weigh_area(s, hoped, false));
 }
 
 typedef struct {
     hcl__layout_plan best, next;
     int *joined;
+    double merit; /* of the best */
 } hcl__plan_search;
 
 static void hcl__consider_plan(const hcl__selector *s, hcl__plan_search *search) {
@@ -215,8 +226,13 @@ static void hcl__consider_plan(const hcl__selector *s, hcl__plan_search *search)
         bool is_new = true, overlaps = false;
         HCL__EACH(i, s->tried)
             is_new &= s->tried.at[i] != search->next.signature;
-        if (is_new && hcl__plan_merit(s, &search->next) < hcl__plan_merit(s, &search->best) - 1e-9)
+        /* Stages that only just keep up will hold each other back. */
+        double cycles = search->next.cycles + 0.05 * search->next.hidden;
+        double merit = hcl__plan_merit(s, &search->next, cycles);
+        if (is_new && merit < search->merit - 1e-9) {
             hcl__copy_plan(s, &search->best, &search->next);
+            search->merit = merit;
+        }
         HCL__EACH(i, s->survey.levels)
             overlaps |= search->next.overlaps[i + 1];
         if (!overlaps)
@@ -281,15 +297,18 @@ static void hcl__sweep_times(const hcl__selector *s, hcl__plan_search *search,
 
 /* The best plan that has not been tried; its cycles are infinite if there is none. */
 static hcl__layout_plan hcl__select_plan(const hcl__selector *s) {
-    hcl__plan_search search = {hcl__new_plan(s),
+    hcl__plan_search search = {hcl__new_plan(s), .merit = INFINITY,
                                .joined = HCL__NEW(s->ctx, int, s->survey.levels.count + 1)};
     search.next = hcl__new_plan(s);
     hcl__weigh_shapes(s);
+    search.next.keeps_order = s->most_lanes == 1;
     for (int64_t lanes = 1; lanes <= s->most_lanes; lanes *= 2)
         hcl__sweep_prices(s, &search, s->survey.root, lanes);
     bool is_small = s->survey.levels.count < 200 && search.best.cycles < INFINITY;
+    search.next.keeps_order = true; /* a nest's own figures do not show what a stream hides */
     if (is_small && s->flows.all.count)
         hcl__sweep_times(s, &search, s->survey.root);
+    search.next.keeps_order = false;
     for (int i = 0; is_small && i < s->survey.levels.count; i++)
         if (s->survey.levels.at[i]->options->may_overlap)
             hcl__sweep_times(s, &search, s->survey.levels.at[i]);

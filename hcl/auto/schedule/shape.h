@@ -24,8 +24,9 @@ typedef struct {
     int64_t ports[HCL_MAX_RANK]; /* banks of an argument; 0 for none */
     int64_t copy_lanes;          /* elements that the copy takes in a cycle; 0 for one */
     bool is_doubled, is_in_registers, leaves_order;
-    bool is_fitful;   /* a stream that the nest uses in fits and starts */
-    bool is_in_order; /* an argument that it sweeps once */
+    bool slides_in_fusion; /* a stream whose window moves with the top loop */
+    bool is_fitful;        /* a stream that the nest uses in fits and starts */
+    bool is_in_order;      /* an argument that it sweeps once */
 
     double ii, stretch;   /* what it allows; how many times more iterations its window takes */
     double delay, starts; /* cycles outside the pipeline; how often that must drain for them */
@@ -47,7 +48,7 @@ typedef struct {
     double weight;     /* that area as one number */
     int64_t stated_ii; /* 0 if that has not been tried, and -1 if it was no use */
     int serial;
-    bool has_flows, is_refused;
+    bool has_flows, leaves_order, is_refused;
 } hcl__shape;
 
 typedef HCL__LIST(hcl__shape *) hcl__shapes;
