@@ -11,12 +11,25 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 char *(mkdtemp)(char *);
 char *(realpath)(const char *, char *);
+ssize_t(readlink)(const char *, char *, size_t);
+
+#ifdef SIG_BLOCK
+typedef sigset_t hcl__signal_mask;
+enum { HCL__BLOCK_SIGNALS = SIG_BLOCK, HCL__SET_SIGNALS = SIG_SETMASK };
+#else /* as Linux has them on x86, Arm, POWER and RISC-V */
+typedef struct {
+    uint64_t words[16];
+} hcl__signal_mask;
+enum { HCL__BLOCK_SIGNALS = 0, HCL__SET_SIGNALS = 2 };
+int(sigprocmask)(int, const hcl__signal_mask *, hcl__signal_mask *);
+#endif
 
 /* A text file of a project. The name is relative to the project's folder. */
 typedef struct {
@@ -39,6 +52,11 @@ static const char *hcl__join_path(hcl__ctx *ctx, const char *folder, const char 
 
 static bool hcl__path_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+static bool hcl__is_broken_link(const char *path) {
+    char target;
+    return !hcl__path_exists(path) && readlink(path, &target, 1) > 0;
 }
 
 static bool hcl__is_folder(const char *path) {
@@ -152,6 +170,11 @@ static void hcl__plan_file(hcl__ctx *ctx, hcl__replacements *batch, const char *
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         hcl__cannot_write(ctx, path, S_ISDIR(info.st_mode) ? EISDIR : ESPIPE);
+    if (hcl__path_exists(path) && access(path, W_OK) != 0) /* a rename would not ask */
+        hcl__fail_with(ctx, HCL_FAILED,
+                       "cannot write '%s': %s" HCL__HELP
+                       "make it writable, move it away, or choose another place",
+                       path, strerror(errno));
     const char *slash = strrchr(path, '/');
     const char *draft = hcl__format(ctx, "%.*s.hcl-%ld-%u.tmp", slash ? (int)(slash + 1 - path) : 0,
                                     path, (long)getpid(), atomic_fetch_add(&drafts, 1));
@@ -170,8 +193,11 @@ static bool hcl__write_draft(const hcl__replacement *next) {
     return written;
 }
 
-/* Replaces the files in order, once all have been written in full. */
+/* Replaces the files in order, once all have been written in full. Signals wait until the end. */
 static void hcl__replace_files(hcl__ctx *ctx, hcl__replacements batch) {
+    hcl__signal_mask all, before;
+    memset(&all, 0xff, sizeof all);
+    sigprocmask(HCL__BLOCK_SIGNALS, &all, &before);
     int written = 0, renamed = 0;
     while (written < batch.count && hcl__write_draft(&batch.at[written]))
         written++;
@@ -183,6 +209,7 @@ static void hcl__replace_files(hcl__ctx *ctx, hcl__replacements batch) {
         unlink(batch.at[i].draft);
     if (renamed < batch.count && batch.new_folder)
         rmdir(batch.new_folder);
+    sigprocmask(HCL__SET_SIGNALS, &before, NULL);
     if (renamed < batch.count)
         hcl__cannot_write(ctx, batch.at[written < batch.count ? written : renamed].path, cause);
 }

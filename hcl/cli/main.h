@@ -176,6 +176,8 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
 }
 
 int hcl_main(const char *name, void (*body)(void *user), int argc, char **argv) {
+    signal(SIGXFSZ,
+           SIG_IGN); /* a limit on the size of files then gives an error, as a full disk does */
     hcl__cli cli = {0};
     hcl_status status = hcl__read_command_line(&cli, argc, argv);
     if (status != HCL_OK) {

@@ -5,6 +5,7 @@
 
 #include "declare.h"
 #include "lexer.h"
+#include "names.h"
 
 typedef struct {
     const char *name;
@@ -41,7 +42,8 @@ static bool hcl__names_special_real(const char *name) {
 }
 
 /* `known` is what the name stands for, if anything; it cannot be called. */
-static void hcl__require_function(hcl__ctx *ctx, const char *name, hcl__phrase known) {
+static void hcl__require_function(hcl_design *design, const char *name, hcl__phrase known) {
+    hcl__ctx *ctx = &design->ctx;
     if (hcl__is_builtin(name) || hcl__form_named(name) || hcl__names_special_real(name))
         return;
     if (known)
@@ -52,13 +54,16 @@ static void hcl__require_function(hcl__ctx *ctx, const char *name, hcl__phrase k
         hcl__fail(ctx, ctx->site,
                   "a builder cannot be called inside a design expression" HCL__HELP
                   "keep its result in a C variable, and make that known with HCL_BIND");
-    hcl__fail(
-        ctx, ctx->site,
-        "unknown function '%s'" HCL__HELP
-        "an expression cannot call C: bind the C function's result, or a module, with "
-        "HCL_BIND. Built in are min max abs clamp concat popcount cast bitcast div bit bits "
-        "sqrt exp log pow sin cos tanh floor ceil sum prod reduce_min reduce_max argmin argmax",
-        name);
+    const char *built_in =
+        "min max abs clamp concat popcount cast bitcast div bit bits sqrt exp "
+        "log pow sin cos tanh floor ceil sum prod reduce_min reduce_max argmin argmax";
+    const char *guess = hcl__suggested_word(ctx, name, built_in);
+    hcl__fail(ctx, ctx->site,
+              "unknown function '%s'" HCL__HELP
+              "%san expression cannot call C: bind the C function's result, or a module, with "
+              "HCL_BIND. Built in are %s",
+              name, *guess ? guess : hcl__suggestion(ctx, name, hcl__known_names(design)),
+              built_in);
 }
 
 static hcl_type hcl__type_in(hcl__ctx *ctx, const hcl__function_form *form, hcl__phrase phrase) {

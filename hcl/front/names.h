@@ -6,6 +6,7 @@
 #ifndef HCL__FRONT_NAMES_H
 #define HCL__FRONT_NAMES_H
 
+#include "../base/choices.h"
 #include "phrase.h"
 
 typedef struct hcl__namespace {
@@ -102,6 +103,17 @@ static void hcl__end_names(hcl_design *design, const hcl__binding *last_kept) {
     }
 }
 
+/* Those that the calling function knows here, the latest first. */
+static hcl__strings hcl__known_names(hcl_design *design) {
+    const hcl__namespace *space = hcl__caller_names(design);
+    hcl__strings names = {0};
+    for (const hcl__user_block *block = design->builder->block; block; block = block->outer)
+        for (const hcl__binding *known = block->latest; known; known = known->previous_in_block)
+            if (known->space == space)
+                HCL__APPEND(&design->ctx, names, known->name);
+    return names;
+}
+
 static _Noreturn void hcl__unknown_name(hcl_design *design, const char *name) {
     hcl__ctx *ctx = &design->ctx;
     const hcl__binding *ended = hcl__get(&hcl__caller_names(design)->ended, name);
@@ -110,11 +122,12 @@ static _Noreturn void hcl__unknown_name(hcl_design *design, const char *name) {
                   "unknown name '%s': the one from line %d ended with its block" HCL__HELP
                   "declare or bind it in a block that is still open here",
                   name, ended->line);
-    hcl__fail(ctx, ctx->site,
-              "unknown name '%s'" HCL__HELP
-              "an expression knows only what its own C function has declared or bound; if this is "
-              "a C variable, write HCL_BIND(%s) first",
-              name, name);
+    hcl__fail(
+        ctx, ctx->site,
+        "unknown name '%s'" HCL__HELP
+        "%san expression knows only what its own C function has declared or bound; if this is "
+        "a C variable, write HCL_BIND(%s) first",
+        name, hcl__suggestion(ctx, name, hcl__known_names(design)), name);
 }
 
 void hcl__bind_signed(hcl__site site, const char *name, bool bound, long long value) {

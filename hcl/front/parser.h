@@ -154,7 +154,7 @@ static hcl__phrase hcl__parse_call(hcl__parser *p, const char *name) {
     if (!is_module && !is_struct && hcl__reduction_named(name, &reduction))
         return hcl__parse_reduction(p, name, reduction);
     if (!is_module && !is_struct)
-        hcl__require_function(p->ctx, name, callee);
+        hcl__require_function(p->design, name, callee);
     hcl__skip_site(p);
     if (!strncmp(name, "__builtin_nan", 13) && p->next->kind == HCL__QUOTED_TOKEN)
         p->next++;

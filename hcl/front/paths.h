@@ -5,6 +5,7 @@
 #ifndef HCL__FRONT_PATHS_H
 #define HCL__FRONT_PATHS_H
 
+#include "../base/choices.h"
 #include "builder.h"
 
 typedef struct {
@@ -59,13 +60,16 @@ void hcl__rename(hcl__site site, hcl__handle handle, const char *name) {
 static _Noreturn void hcl__no_such_member(hcl_design *design, hcl__sym parent, const char *name) {
     hcl__ctx *ctx = &design->ctx;
     hcl__symbols members = hcl__family_of(design, parent)->members;
-    hcl__text known = {0};
-    for (int i = 0; i < members.count && i < 30; i++)
-        hcl__write(ctx, &known, "%s%s", i ? ", " : "; it has ", members.at[i]->name);
-    hcl__fail(
-        ctx, ctx->site,
-        "%s has nothing named '%s'" HCL__HELP "give the path from the top, as in \"stage.inner\"%s",
-        parent ? hcl__format(ctx, "'%s'", parent->name) : "the design", name, hcl__chars(&known));
+    hcl__strings names = {0};
+    HCL__EACH(i, members)
+        HCL__APPEND(ctx, names, members.at[i]->name);
+    const char *guess = hcl__suggestion(ctx, name, names);
+    names.count = names.count < 30 ? names.count : 30;
+    hcl__fail(ctx, ctx->site,
+              "%s has nothing named '%s'" HCL__HELP
+              "%sgive the path from the top, as in \"stage.inner\"%s%s",
+              parent ? hcl__format(ctx, "'%s'", parent->name) : "the design", name, guess,
+              names.count ? "; it has " : "", hcl__comma_list(ctx, names));
 }
 
 /* A name may itself hold a dot, so the longest one that matches is taken at each step. */

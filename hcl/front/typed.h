@@ -2,6 +2,7 @@
 #ifndef HCL__FRONT_TYPED_H
 #define HCL__FRONT_TYPED_H
 
+#include "../base/choices.h"
 #include "phrase.h"
 
 static const hcl__phrase *hcl__phrases_of(hcl_design *design, int count, const hcl_expr *exprs) {
@@ -63,10 +64,12 @@ hcl_expr hcl__reduce_expr(hcl__site site, const char *reduction, int count, cons
     HCL__ENTER_BUILDER(site, (hcl_expr){0});
     hcl__reduction kind = HCL__SUM;
     if (!hcl__reduction_named(hcl__given_text(ctx, reduction, "the reduction"), &kind))
-        hcl__fail(ctx, ctx->site,
-                  "there is no reduction '%s'" HCL__HELP
-                  "give sum, prod, reduce_min, reduce_max, argmin or argmax",
-                  reduction);
+        hcl__fail(
+            ctx, ctx->site,
+            "there is no reduction '%s'" HCL__HELP
+            "%sgive sum, prod, reduce_min, reduce_max, argmin or argmax",
+            reduction,
+            hcl__suggested_word(ctx, reduction, "sum prod reduce_min reduce_max argmin argmax"));
     if (count < 1 || count > HCL__MAX_NESTING)
         hcl__fail(ctx, ctx->site, "a reduction cannot have %d axes" HCL__HELP "give from 1 to %d",
                   count, HCL__MAX_NESTING);

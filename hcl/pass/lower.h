@@ -2,6 +2,7 @@
 #ifndef HCL__PASS_LOWER_H
 #define HCL__PASS_LOWER_H
 
+#include "../base/choices.h"
 #include "../ir/verify.h"
 #include "borders.h"
 #include "buffers.h"
@@ -95,14 +96,15 @@ static const struct {
 
 /* The index of the named pass. */
 static int hcl__pass_named(hcl__ctx *ctx, const char *name) {
-    hcl__text known = {0};
+    hcl__strings names = {0};
     for (int i = 0; i < HCL__COUNT_OF(hcl__passes); i++) {
         if (!strcmp(hcl__passes[i].name, name))
             return i;
-        hcl__write(ctx, &known, "%s%s", i ? ", " : "", hcl__passes[i].name);
+        HCL__APPEND(ctx, names, hcl__passes[i].name);
     }
-    hcl__fail_with(ctx, HCL_BAD_USAGE, "there is no pass named '%s'" HCL__HELP "the passes are %s",
-                   name, known.chars);
+    hcl__fail_with(ctx, HCL_BAD_USAGE,
+                   "there is no pass named '%s'" HCL__HELP "%sthe passes are %s", name,
+                   hcl__suggestion(ctx, name, names), hcl__comma_list(ctx, names));
 }
 
 static void hcl__check_honoured(hcl__ctx *ctx, hcl__requests requests) {

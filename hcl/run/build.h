@@ -4,12 +4,12 @@
 
 #include "../analysis/bounds.h"
 #include "../auto/schedule/autoschedule.h"
+#include "../base/choices.h"
 #include "../front/body.h"
 #include "../front/numbers/demands.h"
 #include "../ir/layout.h"
 #include "../ir/verify.h"
 #include "call.h"
-#include "choices.h"
 #include "lowered.h"
 
 #include <errno.h>

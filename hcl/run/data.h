@@ -2,11 +2,11 @@
 #ifndef HCL__RUN_DATA_H
 #define HCL__RUN_DATA_H
 
+#include "../base/choices.h"
 #include "../base/files.h"
 #include "../emit/template.h"
 #include "arrays.h"
 #include "call.h"
-#include "choices.h"
 #include "csv.h"
 #include "netpbm.h"
 #include "npy.h"

@@ -2,7 +2,8 @@
  *
  * A manifest there holds the hash of each file as hcl wrote it. That tells hcl's own files, which
  * it may replace or remove, from those that the user made or edited. A file whose text stays the
- * same is not touched, so that make does not repeat a synthesis. */
+ * same is not touched, so that make does not repeat a synthesis. While files are being replaced the
+ * manifest lists both their versions, so even after a kill none of them looks edited. */
 #ifndef HCL__RUN_PUBLISH_H
 #define HCL__RUN_PUBLISH_H
 
@@ -39,11 +40,12 @@ static void hcl__plan_project_file(hcl__ctx *ctx, hcl__replacements *batch, cons
                                    hcl__file file, const char *manifest, bool force) {
     const char *path = hcl__join_path(ctx, folder, file.name);
     size_t length = strlen(file.text);
-    if (hcl__path_exists(path)) {
-        hcl__text old = hcl__read_file(ctx, path);
-        if (old.length == length && !memcmp(old.chars, file.text, length))
+    bool exists = hcl__path_exists(path);
+    if (exists || hcl__is_broken_link(path)) {
+        hcl__text old = exists ? hcl__read_file(ctx, path) : (hcl__text){0};
+        if (exists && old.length == length && !memcmp(old.chars, file.text, length))
             return;
-        if (!force && !hcl__is_as_written(ctx, manifest, file.name, old))
+        if (!force && !(exists && hcl__is_as_written(ctx, manifest, file.name, old)))
             hcl__fail_with(ctx, HCL_FAILED,
                            "'%s' %s, so nothing was written" HCL__HELP
                            "move it away, emit into another folder, or overwrite it with --force",
@@ -74,6 +76,8 @@ static void hcl__remove_stale_files(hcl__ctx *ctx, const char *folder, const cha
 
 /* Writes all the files or none. `force` overwrites the user's files too. */
 static void hcl__publish_project(hcl__ctx *ctx, const char *folder, hcl__files files, bool force) {
+    if (!*folder)
+        hcl__cannot_write(ctx, folder, ENOENT);
     const char *manifest_path = hcl__join_path(ctx, folder, HCL__MANIFEST_NAME);
     const char *earlier = hcl__read_manifest(ctx, manifest_path, force);
     hcl__replacements batch = {0};
@@ -81,11 +85,18 @@ static void hcl__publish_project(hcl__ctx *ctx, const char *folder, hcl__files f
     hcl__write(ctx, &manifest, HCL__MANIFEST_HEAD);
     HCL__EACH(i, files) {
         hcl__file file = files.at[i];
-        hcl__plan_project_file(ctx, &batch, folder, file, earlier, force);
         hcl__write(ctx, &manifest, "%s",
                    hcl__manifest_line(ctx, file.name, file.text, strlen(file.text)));
     }
-    if (strcmp(earlier, manifest.chars) != 0)
+    bool changes = strcmp(earlier, manifest.chars) != 0;
+    if (changes) {
+        const char *both = hcl__format(ctx, "%s%s", manifest.chars,
+                                       *earlier ? earlier + strlen(HCL__MANIFEST_HEAD) : "");
+        hcl__plan_file(ctx, &batch, manifest_path, both, strlen(both));
+    }
+    HCL__EACH(i, files)
+        hcl__plan_project_file(ctx, &batch, folder, files.at[i], earlier, force);
+    if (changes)
         hcl__plan_file(ctx, &batch, manifest_path, manifest.chars, manifest.length);
     batch.new_folder = hcl__path_exists(folder) ? NULL : folder;
     hcl__make_folder(ctx, folder);

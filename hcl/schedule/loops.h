@@ -5,6 +5,7 @@
 #ifndef HCL__SCHEDULE_LOOPS_H
 #define HCL__SCHEDULE_LOOPS_H
 
+#include "../base/choices.h"
 #include "../ir/walk.h"
 #include "request.h"
 
@@ -23,13 +24,14 @@ static void hcl__collect_loops(hcl__ctx *ctx, hcl__ir node, hcl__nodes *loops) {
 
 static _Noreturn void hcl__no_such_loop(hcl__ctx *ctx, const hcl__request *request,
                                         const char *name, hcl__nodes loops) {
-    hcl__text known = {0};
+    hcl__strings names = {0};
     HCL__EACH(i, loops)
-        hcl__write(ctx, &known, "%s%s", i ? ", " : "its loops are now ",
-                   hcl__loop_name(loops.at[i]));
-    hcl__fail(ctx, request->site, "'%s' has no loop named '%s'" HCL__HELP "%s",
-              request->stage->name, name,
-              loops.count ? known.chars : "it has no loops of its own; name a stage inside it");
+        HCL__APPEND(ctx, names, hcl__loop_name(loops.at[i]));
+    hcl__fail(ctx, request->site, "'%s' has no loop named '%s'" HCL__HELP "%s%s%s",
+              request->stage->name, name, hcl__suggestion(ctx, name, names),
+              loops.count ? "its loops are now "
+                          : "it has no loops of its own; name a stage inside it",
+              hcl__comma_list(ctx, names));
 }
 
 /* At least one loop, outer ones before those inside them. */

@@ -5,7 +5,9 @@
 #include "data-files.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* With --serve, the program that started this one has opened these. The memory holds each argument
@@ -247,11 +249,64 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* An output waits in a draft beside its file until all are complete. */
+static struct draft { char path[4096], final_path[4096]; } * drafts;
+static int draft_count;
+
+static void remove_drafts(void) {
+    while (draft_count)
+        unlink(drafts[--draft_count].path);
+}
+
+/* Where to write for now. A pipe or a device is written directly, and a link is followed. */
+static const char *start_draft(const char *path) {
+    struct draft *draft = &drafts[draft_count];
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return path;
+    snprintf(draft->final_path, sizeof draft->final_path, "%s", path);
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, draft->final_path)))
+        die(EXIT_FAILURE, "%s: %s", path, strerror(errno));
+    const char *slash = strrchr(draft->final_path, '/');
+    char name[sizeof draft->path];
+    if (snprintf(name, sizeof name, "%.*s.hcl-%ld-%d.tmp",
+                 slash ? (int)(slash + 1 - draft->final_path) : 0, draft->final_path,
+                 (long)getpid(), draft_count++) >= (int)sizeof name)
+        die(EXIT_USAGE, "%s: the path is too long", path);
+    return memcpy(draft->path, name, sizeof name);
+}
+
+/* Writes all the files or none. A signal waits while there are drafts. */
+static void write_outputs(const struct job *job) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, NULL, &before);
+    drafts = allocate((size_t)job->count, sizeof *drafts);
+    atexit(remove_drafts);
+    for (int i = 0; i < job->count; i++)
+        if (job->paths[i].out) {
+            const char *path = locate(job, job->paths[i].out), *draft = start_draft(path);
+            /* A pipe may keep this waiting for ever. */
+            sigprocmask(SIG_SETMASK, draft == path ? &before : &all, NULL);
+            write_tensor(path, draft, &job->tensors[i], job->arrays[i]);
+        }
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    for (const struct draft *draft = drafts; draft < drafts + draft_count; draft++) {
+        struct stat old;
+        if (stat(draft->final_path, &old) == 0)
+            chmod(draft->path, old.st_mode & 0777);
+        if (rename(draft->path, draft->final_path) != 0)
+            die(EXIT_FAILURE, "%s: %s", draft->final_path, strerror(errno));
+    }
+    draft_count = 0;
+    free(drafts);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
 /* Writes and checks the outputs, and frees the job. */
 static void finish_job(struct job *job) {
-    for (int i = 0; i < job->count; i++)
-        if (job->paths[i].out)
-            write_tensor(locate(job, job->paths[i].out), &job->tensors[i], job->arrays[i]);
+    write_outputs(job);
     for (int i = 0; i < job->count; i++) {
         if (job->paths[i].expected)
             compare_with_file(locate(job, job->paths[i].expected), &job->tensors[i],

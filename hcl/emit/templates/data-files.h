@@ -350,11 +350,13 @@ static void check_destination(const char *path, const struct tensor *tensor) {
         picture_size(&(struct data_file){.path = path, .tensor = tensor}, format == PPM, size);
 }
 
-static void write_tensor(const char *path, const struct tensor *tensor, void *array) {
+/* Writes into `draft` what `path` is to hold. */
+static void write_tensor(const char *path, const char *draft, const struct tensor *tensor,
+                         void *array) {
     enum format format = format_of(path);
     struct data_file file = {path, NULL, tensor, array};
     bool deep = (format == PGM || format == PPM) && needs_deep_samples(&file);
-    file.stream = fopen(path, "wb");
+    file.stream = fopen(draft, "wb");
     if (!file.stream)
         refuse(&file, strerror(errno));
     if (format == NPY)

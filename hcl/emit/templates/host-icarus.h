@@ -117,8 +117,9 @@ static void clock_model(struct model *model) {
     (void)model;
 }
 
-static void flush_model(struct model *model) {
+static const char *flush_model(struct model *model) {
     (void)model;
+    return NULL;
 }
 
 static void close_model(struct model *model) {

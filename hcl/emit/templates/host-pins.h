@@ -52,8 +52,8 @@ static int open_model(struct model *model, int kernel, const char *name, struct 
 static int settle_model(struct model *model);
 /* The rising edge. */
 static void clock_model(struct model *model);
-/* A run has ended. */
-static void flush_model(struct model *model);
+/* A run has ended. Returns NULL, or why its waveform could not be written. */
+static const char *flush_model(struct model *model);
 static void close_model(struct model *model);
 
 /* As Verilator stores a signal. */

@@ -140,9 +140,9 @@ static int launch(struct board *board, int first, int count) {
     for (struct port *port = b->ports; port < b->ports + b->port_count; port++)
         port->memory = board->memory[buffers[port->pin->parameter]];
     int status = run_bench(b);
-    flush_model(&b->model);
+    const char *cause = flush_model(&b->model);
     board->cycles += b->cycle;
-    return status;
+    return cause && status == SUCCESS ? fail(FAILED, "%s", cause) : status;
 }
 
 #endif

@@ -5,10 +5,10 @@
 
 #include "host-pins.h"
 
-/* Returns NULL or the cause of a failure. */
+/* Those that return text give NULL, or the cause of a failure. */
 const char *MODEL(open)(struct model *model, int kernel, int seed, const char *waveform);
 void MODEL(evaluate)(void *handle, bool clock);
-void MODEL(flush)(void *handle);
+const char *MODEL(flush)(void *handle);
 void MODEL(close)(void *handle);
 
 static int open_model(struct model *model, int kernel, const char *name, struct pinout pinout,
@@ -27,8 +27,8 @@ static void clock_model(struct model *model) {
     MODEL(evaluate)(model->handle, true);
 }
 
-static void flush_model(struct model *model) {
-    MODEL(flush)(model->handle);
+static const char *flush_model(struct model *model) {
+    return MODEL(flush)(model->handle);
 }
 
 static void close_model(struct model *model) {

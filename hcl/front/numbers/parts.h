@@ -2,6 +2,7 @@
 #ifndef HCL__FRONT_NUMBERS_PARTS_H
 #define HCL__FRONT_NUMBERS_PARTS_H
 
+#include "../../base/choices.h"
 #include "conversions.h"
 
 /* `low` is not negative, and `part` is an unsigned integer of `count` bits. */
@@ -106,11 +107,11 @@ static hcl__value hcl__concat_of(hcl__ctx *ctx, int count, const hcl__value *par
 
 /* ---- Structs ---- */
 
-static const char *hcl__field_list(hcl__ctx *ctx, const hcl__record *record) {
-    hcl__text names = {0};
+static hcl__strings hcl__field_names(hcl__ctx *ctx, const hcl__record *record) {
+    hcl__strings names = {0};
     for (int i = 0; i < record->count; i++)
-        hcl__write(ctx, &names, "%s%s", i ? ", " : "", record->fields[i].name);
-    return hcl__chars(&names);
+        HCL__APPEND(ctx, names, record->fields[i].name);
+    return names;
 }
 
 static const hcl__field *hcl__field_named(hcl__ctx *ctx, hcl__value whole, const char *name) {
@@ -123,8 +124,9 @@ static const hcl__field *hcl__field_named(hcl__ctx *ctx, hcl__value whole, const
     for (int i = 0; i < record->count; i++)
         if (!strcmp(record->fields[i].name, name))
             return &record->fields[i];
-    hcl__fail(ctx, ctx->site, "struct '%s' has no field '%s'" HCL__HELP "use one of: %s",
-              record->name, name, hcl__field_list(ctx, record));
+    hcl__strings names = hcl__field_names(ctx, record);
+    hcl__fail(ctx, ctx->site, "struct '%s' has no field '%s'" HCL__HELP "%suse one of: %s",
+              record->name, name, hcl__suggestion(ctx, name, names), hcl__comma_list(ctx, names));
 }
 
 static hcl__ir hcl__field_bits(hcl__ctx *ctx, const hcl__field *field, hcl__value value) {
@@ -138,7 +140,8 @@ static hcl__value hcl__struct_value(hcl__ctx *ctx, hcl_type format, int count,
     if (count != record->count)
         hcl__fail(ctx, ctx->site,
                   "struct '%s' needs a value for each field: %d, not %d" HCL__HELP "write %s(%s)",
-                  record->name, record->count, count, record->name, hcl__field_list(ctx, record));
+                  record->name, record->count, count, record->name,
+                  hcl__comma_list(ctx, hcl__field_names(ctx, record)));
     hcl__ir word = hcl__const(ctx, 0);
     for (int i = 0; i < count; i++) {
         hcl__ir part = hcl__field_bits(ctx, &record->fields[i], fields[i]);
