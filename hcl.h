@@ -299,9 +299,10 @@ void hcl_begin_operator(hcl_site caller);
 #define hcl_stream(...) \
     hcl__stream(HCL__HERE, HCL__OPTIONS(hcl__stream_options, .tensor = __VA_ARGS__))
 /* hcl_stream_to(t, s): a FIFO to that consumer alone. Option: .depth. */
-#define hcl_stream_to(t, ...)                                       \
-    hcl__stream_to(HCL__HERE, t, HCL__FIRST(__VA_ARGS__, 0).handle, \
-                   HCL__OPTIONS(hcl__stream_options, .tensor = {{0}}, HCL__REST(__VA_ARGS__, )))
+#define hcl_stream_to(t, ...)                            \
+    hcl__stream_to(                                      \
+        HCL__HERE, t, HCL__FIRST(__VA_ARGS__, 0).handle, \
+        HCL__OPTIONS(hcl__stream_options, .tensor = {{0, 0}}, HCL__REST(__VA_ARGS__, )))
 /* hcl_to(t, HCL_DEVICE or HCL_HOST). Options: .mode, .memory, .width. */
 #define hcl_to(tensor, ...) \
     hcl__to(HCL__HERE, tensor, HCL__OPTIONS(hcl__to_options, .side = __VA_ARGS__))

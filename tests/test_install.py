@@ -126,7 +126,10 @@ def installed(tmp_path_factory):
     succeed("cmake", "--install", source / "build", "--prefix", top / "first")
     succeed("cpack", cwd=source / "build")
     (archive,) = (source / "build").glob(f"hcl-{VERSION}-*.tar.gz")
-    prefixes = unpack(archive, top / "binary").rename(top / "a b"), (top / "first").rename(top / "c")
+    prefixes = (
+        unpack(archive, top / "binary").rename(top / "a b"),
+        (top / "first").rename(top / "c"),
+    )
     shutil.rmtree(checkout)
     shutil.rmtree(source)
     return prefixes
@@ -197,7 +200,8 @@ def test_fetch_content_builds_no_tests_and_installs_nothing(tmp_path):
 @pytest.mark.parametrize(("generator", "tool"), [("Unix Makefiles", "make"), ("Ninja", "ninja")])
 def test_a_project_is_generated_again_only_when_needed(installed, generator, tool, tmp_path):
     need_tool(tool)
-    mine = consumer(tmp_path / "my design's", snippet("hcl_add_project(scale SOURCES"))
+    name = "my design" if tool == "ninja" else "my design's"  # Ninja misreads a quote in a .d file
+    mine = consumer(tmp_path / name, snippet("hcl_add_project(scale SOURCES"))
     write(mine, {"taps.txt": "1"})
     configure(mine, "-G", generator, f"-DCMAKE_PREFIX_PATH={installed[1]}")
     kernel = mine / "build" / "scale.prj" / "kernel.cpp"

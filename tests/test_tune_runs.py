@@ -88,7 +88,7 @@ def test_gnu_parallel_runs_the_trials(gen, plain, tmp_path):
     done = support.succeed(program, *words, cwd=folder, env={"HOME": tmp_path})
     assert done.stdout == plain[0]
     assert (tmp_path / "jobs").read_text().count("--trial=") == trial_count(plain[0])
-    kept = {".hcl-manifest", "front.svg", "journal", "scheme.h", "single-width.h"}
+    kept = {".hcl-tune-manifest", "front.svg", "journal", "scheme.h", "single-width.h"}
     assert set(os.listdir(folder / "o 'ut")) == kept
 
 

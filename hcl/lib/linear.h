@@ -95,8 +95,9 @@ static inline bool hcl__op_fit_weights(hcl__op_convolution *conv) {
 
 static inline hcl_expr hcl__op_convolved(const hcl__op_convolution *conv, hcl__op_index index) {
     const hcl__op_window *w = &conv->window;
-    hcl_expr o = index.at[w->channel], i = hcl__op_range("i", conv->inputs);
-    hcl_expr r = hcl__op_range("r", w->slides[0].size), c = hcl__op_range("c", w->slides[1].size);
+    hcl_expr o = index.at[w->channel], i = hcl__op_axis_below("i", conv->inputs);
+    hcl_expr r = hcl__op_axis_below("r", w->slides[0].size),
+             c = hcl__op_axis_below("c", w->slides[1].size);
     hcl_expr group = hcl__op_with(o, "/", w->shape.dims[w->channel] / conv->groups);
     index.at[w->channel] =
         conv->groups == 1 ? i : hcl_apply("+", hcl__op_with(group, "*", conv->inputs), i);
@@ -169,7 +170,7 @@ static inline hcl_tensor hcl__op_dense(hcl_site caller, hcl__op_dense_options o)
     shape.type =
         hcl__op_type(o.type, hcl__op_linear_type(o.input, o.weights, o.bias, weights.dims[1]));
     hcl__op_nest nest = hcl__op_begin_compute(hcl__op_name(o.name, "dense"), shape, loops);
-    const hcl_expr oi[] = {nest.index.at[last], hcl__op_range("i", weights.dims[1])};
+    const hcl_expr oi[] = {nest.index.at[last], hcl__op_axis_below("i", weights.dims[1])};
     hcl_expr term =
         hcl_apply("*", hcl__op_along(o.input, nest.index, last, oi[1]), hcl_element(o.weights, oi));
     return hcl__op_finish(nest, hcl__op_biased(hcl_reduce("sum", 1, &oi[1], term), o.bias, oi[0]));

@@ -141,7 +141,7 @@ typedef struct {
 /* An even window has one neighbour more after its centre than before. */
 static inline hcl_expr hcl__op_energy(hcl_tensor input, hcl_type type, hcl__op_index index,
                                       int axis, int size) {
-    hcl_expr k = hcl__op_range("k", size);
+    hcl_expr k = hcl__op_axis_below("k", size);
     hcl_expr at = hcl__op_with(hcl_apply("+", index.at[axis], k), "-", (size - 1) / 2);
     hcl_expr x = hcl_cast(type, hcl__op_along(input, index, axis, at));
     int extent = hcl_dim(input, axis);

@@ -151,7 +151,7 @@ static inline hcl_type hcl__op_place_type(hcl_type given, int64_t length) {
 }
 
 static inline hcl_expr hcl__op_best_place(hcl_tensor input, hcl__op_index others, int axis) {
-    hcl_expr k = hcl__op_range("k", hcl_dim(input, axis));
+    hcl_expr k = hcl__op_axis_below("k", hcl_dim(input, axis));
     return hcl_reduce("argmax", 1, &k,
                       hcl__op_along(input, hcl__op_make_room(others, axis), axis, k));
 }

@@ -31,8 +31,8 @@ static inline hcl_expr hcl__op_taps_inside(const hcl__op_window *w, hcl__op_inde
 
 static inline hcl_expr hcl__op_pooled(const hcl__op_window *w, hcl__op_nest nest, bool averages,
                                       bool count_padding) {
-    const hcl_expr taps[] = {hcl__op_range("r", w->slides[0].size),
-                             hcl__op_range("c", w->slides[1].size)};
+    const hcl_expr taps[] = {hcl__op_axis_below("r", w->slides[0].size),
+                             hcl__op_axis_below("c", w->slides[1].size)};
     hcl_expr outside = averages ? hcl_integer(0) : hcl__op_lowest(hcl_type_of(w->image));
     hcl_expr all = hcl_reduce(averages ? "sum" : "reduce_max", 2, taps,
                               hcl__op_tap(w, nest.index, taps, outside));

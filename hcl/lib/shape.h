@@ -127,7 +127,7 @@ static inline hcl_expr hcl__op_with(hcl_expr e, const char *operation, int64_t n
     return hcl_apply(operation, e, hcl_integer(number));
 }
 
-static inline hcl_expr hcl__op_range(const char *name, int64_t extent) {
+static inline hcl_expr hcl__op_axis_below(const char *name, int64_t extent) {
     return hcl_axis(name, hcl_integer(0), hcl_integer(extent));
 }
 

@@ -87,8 +87,8 @@ hcl_status hcl_emit(hcl_design *design, const char *directory, const hcl_emit_op
     hcl__scratch scratch = hcl__open_scratch(ctx);
     hcl__check_parts_fit(design, true);
     hcl__files files = hcl__project_files(ctx, design->name, lowered, design->target);
-    hcl__publish_project(ctx, directory ? directory : hcl__format(ctx, "%s.prj", design->name),
-                         files, options && options->force);
+    hcl__publish_files(ctx, directory ? directory : hcl__format(ctx, "%s.prj", design->name),
+                       HCL__MANIFEST_NAME, files, options && options->force);
     hcl__close_scratch(ctx, scratch);
     return HCL_OK;
 }

@@ -148,7 +148,8 @@ static void hcl__tell_outcome(const hcl__study *study, const hcl__tune_outcome *
                        "cannot print the results: %s" HCL__HELP
                        "print to a writable file that has room; the finished trials are kept",
                        strerror(errno));
-    hcl__publish_project(ctx, study->options.folder, files, study->options.force);
+    hcl__publish_files(ctx, study->options.folder, ".hcl-tune-manifest", files,
+                       study->options.force);
     hcl__notice(ctx, (hcl__site){0}, "the plot is '%s/front.svg'", study->options.folder);
 }
 

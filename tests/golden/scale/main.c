@@ -1,5 +1,5 @@
 /* Runs scale on data files; --help lists the options. Written by hcl. */
-#define _POSIX_C_SOURCE 200809L
+#define _XOPEN_SOURCE 700
 
 #include "scale.h"
 
