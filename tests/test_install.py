@@ -261,7 +261,9 @@ HCL_GENERATOR(every) {{
         HCL_DO(clear(T));
         HCL_VAR(v, hcl_int(8), P.low);
         HCL_WHILE(v > 0) {{
-            HCL_IF(v == 3) {{ HCL_BREAK(); }} HCL_ELIF(yes) {{ HCL_DO(v--); }} HCL_ELSE {{ HCL_DO(v = 0); }}
+            HCL_IF(v == 3) {{ HCL_BREAK(); }}
+            HCL_ELIF(yes) {{ HCL_DO(v--); }}
+            HCL_ELSE {{ HCL_DO(v = 0); }}
         }}
         HCL_FOR((i, 2), (j, 0, 2)) {{ HCL_DO(T[i][j] += v + G[i][j]); }}
         HCL_ASSERT(v < 16, "small");
@@ -271,7 +273,9 @@ HCL_GENERATOR(every) {{
         hcl_expr more = hcl_apply("+", term, hcl_integer(1));
         HCL_SCOPE {{ HCL_BIND(more); HCL_YIELD(more + F[x] + P.high); }}
     }}
-    HCL_COMPUTE(C, hcl_float(32), (y, N), (x, two)) {{ HCL_YIELD(cast(hcl_float(32), B[y][x]) * quarter); }}
+    HCL_COMPUTE(C, hcl_float(32), (y, N), (x, two)) {{
+        HCL_YIELD(cast(hcl_float(32), B[y][x]) * quarter);
+    }}
     HCL_OUTPUT(C);
     HCL_SCHEME(narrow) {{ hcl_quantize(B, hcl_int(12)); }}
     HCL_SCHEDULE(fast) {{
