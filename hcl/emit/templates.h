@@ -4771,9 +4771,9 @@ NULL};
 static const char *const hcl__template_verilog_models_cpp[] = {
 "// Lets the host, which is C, drive Verilator's models of @NAME@. Written by hcl.",
 "",
-"#include \"verilated.h\"",
+"#include <verilated.h>",
 "#if VM_TRACE",
-"#include \"verilated_vcd_c.h\"",
+"#include <verilated_vcd_c.h>",
 "",
 "#include <cerrno>",
 "#include <sys/stat.h>",
