@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+
 import support
 
 TAPS = np.array([0.11, -0.37, 0.83, 0.29], np.float32)
@@ -47,7 +48,7 @@ def read_results(done):
     rows = [[float("nan" if cell == "-" else cell) for cell in line.split()] for line, _ in lines]
     named = {
         name: row
-        for row, (_, remark) in zip(rows, lines)
+        for row, (_, remark) in zip(rows, lines, strict=True)
         for name in ["chosen", "closest", "single", "declared"]
         if name in remark
     }
@@ -99,12 +100,13 @@ def test_the_pasted_scheme_has_the_reported_errors(tuned):
     assert "hcl_float" not in tuned.results.scheme
 
 
-def test_the_scheme_costs_what_report_says_and_less_than_one_width(tuned):
+def test_the_pasted_scheme_has_the_reported_cost_which_is_below_one_widths(tuned, tmp_path):
     results = tuned.results
     assert results.chosen[0] < results.single[0] < results.declared[0]
     for scheme, row in [("tuned", results.chosen), ("single_width", results.single)]:
-        report = tuned.pasted.succeeds("report", "--json", "--scheme", scheme).stdout
-        assert f'"luts": {row[1]:.0f}' in report
+        keep = ["--keep=x", "--keep=taps", "--keep=y"]
+        again = tune(tuned.pasted, tmp_path, "--limit=rms=1", "--scheme", scheme, *keep)
+        assert again.declared[:5] == row[:5]
     assert len(set(re.findall(r"fixed\((\d+),", tuned.single))) == 1
 
 
@@ -139,14 +141,20 @@ def test_a_scheme_is_widened_for_held_out_samples_that_overflow_it(gen, tmp_path
 
 def test_a_lone_sample_has_the_end_of_its_output_held_out(gen, tmp_path):
     np.savetxt(tmp_path / "x.csv", SIGNALS[0])
-    done = gen.succeeds("tune", "--limit=rms=0.01", "--in=x=x.csv", "--keep=taps", cwd=tmp_path)
+    done = gen.succeeds("tune", "--limit=rms=0.01", "--in=x=x.csv", "--keep=y", cwd=tmp_path)
     assert "the last quarter of each output held out" in done.stdout
     results = read_results(done)
-    assert 'hcl_find_tensor("taps"), hcl_float(32)' in results.scheme
+    assert 'hcl_find_tensor("y"), hcl_float(32)' in results.scheme
     pasted = support.design(FILTER + results.scheme, MEAN_ERROR)
     squares = (run_scheme(pasted, "x", SIGNALS[:1], "y") - filtered(SIGNALS[:1]))[0] ** 2
     expected = np.sqrt([squares[:24].mean(), squares[24:].mean()])
     assert results.chosen[5:] == pytest.approx(expected, rel=1e-3)
+
+
+def test_it_says_when_the_declared_types_are_cheapest(gen):
+    done = gen.succeeds("tune", "--limit", "rms=0.01", "--keep", "taps", "--keep", "y")
+    assert "Nothing that meets rms=0.01 was found to cost less" in done.stdout
+    assert "fixed" not in read_results(done).scheme
 
 
 def test_an_impossible_limit_gives_the_closest(gen, tmp_path):
@@ -204,7 +212,7 @@ def test_declarations_that_resist_a_scheme_are_coped_with(tmp_path):
 
 CLASSIFIER = """
     HCL_INPUT(x, hcl_float(32), 50, 3);
-    HCL_COMPUTE(scores, hcl_float(32), (n, 50), (c, 3)) { HCL_YIELD(x[n][c] * x[n][2 - c] + x[n][c]); }
+    HCL_COMPUTE(scores, hcl_float(32), (n, 50), (c, 3)) { HCL_YIELD(x[n][c] * (x[n][2 - c] + 1)); }
     HCL_COMPUTE(label, hcl_int(32), (n, 50)) { HCL_YIELD(argmax((c, 3), x[n][c])); }
     HCL_OUTPUT(scores, label);
 """
@@ -218,9 +226,8 @@ def test_agreement_counts_labels_and_rows_of_scores(tmp_path):
     limits = ["--limit", "scores:agreement=90%", "--limit", "label:agreement=0.94"]
     results = tune(support.design(CLASSIFIER), tmp_path, *limits, "--in", "x=data")
     pasted = support.design(CLASSIFIER + results.scheme)
-    scores, labels = zip(
-        *[pasted.run("sim", {"x": one}, ["scores", "label"], "--scheme", "tuned") for one in x]
-    )
+    outputs = [pasted.run("sim", {"x": one}, ["scores", "label"], "--scheme", "tuned") for one in x]
+    scores, labels = zip(*outputs, strict=True)
     rows = np.argmax(scores, 2) == (x * x[..., ::-1] + x).argmax(2)
     same = np.array(labels) == x.argmax(2)
     expected = [rows[:3].mean(), rows[3].mean(), same[:3].mean(), same[3].mean()]
@@ -300,3 +307,12 @@ def test_designs_that_cannot_be_tuned(tmp_path):
     gen.refuses(*limit, "OUTPUT=0", words="has no output, or nothing to tune")
     gen.refuses(*limit, "--scheme", "packed", at="HCL_TENSOR", words="gives 'spare' a struct")
     gen.refuses(*limit, "-o", tmp_path, words=["refused as declared, and in every", "'b'"])
+
+
+def test_the_programs_in_the_manual_run(tmp_path):
+    page = (support.ROOT / "docs" / "tuning.md").read_text()
+    generator, caller = re.findall(r"```c\n(#define.*?)```", page, re.DOTALL)
+    done = support.Generator(generator).succeeds("tune", "--limit", "mean_error=0.001")
+    assert read_results(done).chosen[6] <= 0.001
+    support.succeed(support.compile_program(caller), cwd=tmp_path)
+    assert "float" not in support.kernel_text(tmp_path / "square.prj")

@@ -9,6 +9,7 @@ import subprocess
 import time
 
 import pytest
+
 import support
 
 # The metric counts its calls in $CALLS, and stops for good or crashes at those that it is told.
@@ -99,6 +100,13 @@ def test_a_launcher_like_srun_is_given_each_trial_as_words(gen, plain, tmp_path)
     done = support.succeed(program, *TUNE, "--launcher", launcher, "--jobs", "2", cwd=folder)
     assert done.stdout == plain[0]
     assert (tmp_path / "srun.log").read_text() == "-n1\n" * trial_count(plain[0])
+
+
+def test_trials_are_scheduled_automatically_as_asked(gen):
+    words = [*TUNE, "--schedule", "auto", "--resources", "3%,dsps=0"]
+    done = gen.succeeds(*words, "--launcher", "env", "--jobs", "2")
+    assert "each trial is scheduled anew" in done.stderr
+    assert done.stdout == gen.succeeds(*words).stdout
 
 
 def test_a_launcher_that_runs_nothing_is_reported(gen, tmp_path):

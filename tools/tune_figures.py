@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tunes the FIR filter, CORDIC and optical flow, and prints the tables of docs/tuning.md.
+"""Tunes the FIR filter, CORDIC and optical flow, and prints the figures of docs/tuning.md.
 
 With --yosys it pastes each tuned scheme and best single width into its generator, and synthesizes
 both for an ECP5.
@@ -87,7 +87,7 @@ def main() -> None:
     parser.add_argument("--frames", type=Path, help="a 5 x H x W .npy file; by default drawn")
     parser.add_argument("--yosys", action="store_true")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--library", type=Path, help="hcl.h as an object; by default built at -O2")
+    parser.add_argument("--library", type=Path, help="hcl.h as an object; by default built at -O1")
     parser.add_argument("-o", type=Path, metavar="FOLDER", help="keeps the journals and plots")
     args = parser.parse_args()
     if unknown := set(args.names) - set(STUDIES):
@@ -96,7 +96,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         library = args.library or Path(scratch) / "hcl.o"
         if not args.library:
-            flags = ["-std=c11", "-O2", "-DHCL_IMPLEMENTATION", "-xc", "-c"]
+            flags = ["-std=c11", "-O1", "-DHCL_IMPLEMENTATION", "-xc", "-c"]
             prebuilt.run(os.environ.get("CC", "cc"), *flags, prebuilt.ROOT / "hcl.h", "-o", library)
         for name in args.names or STUDIES:
             folder = (args.o or Path(scratch)).resolve() / name
