@@ -223,6 +223,24 @@ def test_a_project_is_generated_again_only_when_needed(installed, generator, too
     assert generates() and kernel.exists()
 
 
+def test_a_project_in_cpp_alone_generates_on_demand_for_another_target(installed, tmp_path):
+    text = """find_package(hcl REQUIRED)
+        add_executable(gen gen.cpp)
+        target_link_libraries(gen PRIVATE hcl::prebuilt)
+        hcl_add_project(scale GENERATOR gen DIRECTORY fpga BYPRODUCTS scale.h EXCLUDE_FROM_ALL)
+        get_target_property(folder scale HCL_DIRECTORY)
+        add_library(user STATIC EXCLUDE_FROM_ALL user.cpp ${folder}/scale.h)
+        target_include_directories(user PRIVATE ${folder})
+        add_dependencies(user scale)"""
+    user = '#include "scale.h"\nconst char *cause() { return scale_error(); }'
+    write(consumer(tmp_path, text, "CXX"), {"gen.cpp": SCALE, "user.cpp": user})
+    configure(tmp_path, f"-DCMAKE_PREFIX_PATH={installed[0]}")
+    build(tmp_path)
+    assert not (tmp_path / "build" / "fpga" / "kernel.cpp").exists()
+    build(tmp_path, "--target", "user")
+    assert (tmp_path / "build" / "fpga" / "kernel.cpp").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"), [("N=3", "unexpected 'N=3'"), ("GENERATOR absent", "give either")]
 )
