@@ -28,15 +28,18 @@ typedef struct {
 typedef struct {
     hcl__sym channel;
     hcl__sym writer, reader; /* stages */
-    int64_t depth, words;    /* that it holds, and that pass through it */
-    int bits;                /* of a word */
+    int64_t depth;
+    double words; /* that pass through it */
+    int bits;     /* of a word */
 } hcl__fifo_figures;
 
 /* All the banks of a tensor, in elements. */
 typedef struct {
     hcl__sym tensor;
+    const char *name; /* unique among them */
     bool is_off_chip;
-    int64_t reads, writes;
+    bool is_bound; /* data decides some accesses, and all are counted */
+    double reads, writes;
     hcl__symbols readers, writers; /* stages */
 } hcl__tensor_figures;
 
@@ -46,12 +49,15 @@ typedef struct {
     const char *text;
 } hcl__assumption;
 
+typedef HCL__LIST(hcl__assumption) hcl__assumptions;
+
 typedef struct {
     int64_t cycles;                     /* of the parts on the device, in turn */
     HCL__LIST(hcl__loop_figures) loops; /* in program order, outer ones first */
     HCL__LIST(hcl__fifo_figures) fifos;
     HCL__LIST(hcl__tensor_figures) tensors;
-    HCL__LIST(hcl__assumption) assumptions;
+    hcl__assumptions assumptions; /* of the cycles */
+    hcl__assumptions caveats;     /* of the traffic */
     hcl__resources resources;
     double cost; /* the resources as one number: LUTs, with the rest at what they are worth */
 } hcl__estimate;

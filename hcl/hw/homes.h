@@ -21,7 +21,6 @@ typedef struct {
     hcl__map straight;  /* the modules that hold no loop and call none that does */
     hcl__map homes;     /* tensor -> hcl__home */
     hcl__map functions; /* function symbol -> hcl__function */
-    hcl__map latencies; /* function symbol -> int64_t, once it is known */
 } hcl__hardware;
 
 static hcl__home hcl__home_of(const hcl__hardware *hardware, hcl__sym tensor) {

@@ -146,6 +146,7 @@ typedef struct {
     bool reassociates; /* of such lanes: their float updates may change order */
     int64_t ii;        /* 0 if none was stated */
     int64_t interval; /* what the pass "intervals" expects of a pipeline: `ii`, or else the least */
+    int64_t depth;    /* likewise: the cycles of one iteration */
     int64_t unroll;   /* a factor, or HCL__COMPLETELY */
     int64_t units;    /* hcl_parallel's factor, or HCL__COMPLETELY if it gave none */
     bool overlapped;  /* each process of its DATAFLOW body may run an iteration ahead of its readers

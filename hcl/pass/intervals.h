@@ -23,6 +23,7 @@ static hcl__ir hcl__check_intervals_in(hcl__ctx *ctx, hcl__ir node, const hcl__f
     hcl__require_stated_interval(ctx, block);
     int mhz = marks.mhz = block->mhz;
     marks.interval = hcl__max64(marks.ii, block->ii);
+    marks.depth = block->depth;
     hcl__release_to(ctx, mark);
     if (mhz)
         hcl__notice(ctx, marks.site,

@@ -92,6 +92,7 @@ static const struct {
     {"tokens", hcl__pass_tokens},
     {"calls", hcl__specialise_calls},
     {"timing", hcl__check_built_intervals},
+    {"depths", hcl__size_built_fifos},
 };
 
 /* The index of the named pass. */

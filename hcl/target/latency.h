@@ -10,16 +10,8 @@
 
 enum {
     HCL__RAM_LATENCY = 1,         /* of a read, and until a write can be read */
-    HCL__CHANNEL_LATENCY = 1,     /* of a push or a pop */
-    HCL__PORT_LATENCY = 1,        /* of a read from an argument, once its burst has started */
     HCL__ROUND_TRIP_LATENCY = 64, /* until what was written to an argument can be read back */
-    HCL__CALL_LATENCY = 16        /* of a module whose body is not at hand */
 };
-
-/* Until what was written to an argument can be read back. */
-static int hcl__round_trip_latency(const hcl__platform *platform) {
-    return platform->backend == HCL__VERILOG ? HCL__RAM_LATENCY : 64;
-}
 
 /* For float32 at 100 MHz. */
 static int hcl__float_stages(hcl__op op) {
