@@ -13,7 +13,6 @@ import support
 import verilog
 
 N = 5
-STREAM = "hcl_to(X, HCL_DEVICE, .mode = HCL_STREAM);"
 
 
 def compute(name, term, count=24):
@@ -160,24 +159,23 @@ for places in [1, 2, 8, 9, 16]:
 def chased(X, Z, hops):
     at = X + 128
     for _ in range(hops):
-        at = Z[at & 15] + 128 + (X & 1)
+        at = (Z[at & 15] + 128) // ((X & 3) + 1)
     return at
 
 
 def chase(hops):
-    """Loads of one memory, far apart in a pipeline that stalls between them."""
-    steps = "HCL_DO(at = T[at & 15] + 128 + (first & 1));" * hops
-    return (
-        f"""{compute("T", "Z[i]", 16)} {STREAM}
-        HCL_COMPUTE(Y, I32, (i, 24)) {{
-            HCL_LET(first, X[i]); HCL_VAR(at, hcl_uint(9), first + 128); {steps} HCL_YIELD(at);
-        }}
-        hcl_pipeline(Y, "i");""",
-        lambda X, Z: chased(X, Z, hops),
-    )
+    """Loads that share a port lie far apart, and the pushes between them can stall."""
+    hop = "HCL_DO(at = (T[at & 15] + 128) / ((first & 3) + 1)); HCL_DO(W{0}[i] = at);"
+    traces = "".join(f"HCL_TENSOR(W{n}, I32, 24); HCL_OUTPUT(W{n});" for n in range(hops))
+    body = f"""HCL_FOR((i, 24)) {{
+        HCL_LET(first, X[i]); HCL_VAR(at, hcl_uint(8), first + 128);
+        {"".join(map(hop.format, range(hops)))} HCL_DO(Y[i] = at);
+    }}"""
+    source = "HCL_COMPUTE(T, I8, (i, 16)) { HCL_YIELD(Z[i]); }" + traces + stage(body)
+    return source + f'hcl_pipeline(work, "i", .ii = {hops});', lambda X, Z: chased(X, Z, hops)
 
 
-for count in [3, 6]:
+for count in [2, 3]:
     CASES[f"shares_a_port_{count}_ways"] = chase(count)
 
 

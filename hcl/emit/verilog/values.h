@@ -249,6 +249,13 @@ static bool hcl__computes_signed(const hcl__gate *gate, int bits) {
     return bits <= 512 && (first || hcl__kept_type(gate->operands[1]).kind == HCL__INT);
 }
 
+/* The bits that are needed of a constant may be all zeros, or all ones. */
+static bool hcl__changes_nothing(hcl__ctx *ctx, hcl__op op, hcl__code constant, int bits) {
+    hcl__int neutral = hcl__int_wrap(ctx, hcl__int_of(op == HCL__AND ? -1 : 0), bits, false);
+    return (op == HCL__ADD || op == HCL__SUB || hcl__is_bitwise_op(op)) &&
+           !strcmp(constant.text, hcl__sized_literal(ctx, neutral, bits).text);
+}
+
 static hcl__code hcl__binary_bits(hcl__datapath *d, const hcl__gate *gate, int lo, int bits) {
     hcl__ctx *ctx = d->m->ctx;
     int64_t constant;
@@ -258,6 +265,9 @@ static hcl__code hcl__binary_bits(hcl__datapath *d, const hcl__gate *gate, int l
         return hcl__rtl_infix(ctx, a, HCL__SUB, hcl__sized(ctx, -constant, bits));
     hcl__code b = hcl__is_shift_op(gate->op) ? hcl__shift_count_bits(d, gate)
                                              : hcl__operand_bits(d, gate, 1, lo, bits);
+    if (gate->operands[1]->kind == HCL__CONSTANT_GATE &&
+        hcl__changes_nothing(ctx, gate->op, b, bits))
+        return a;
     if (!hcl__computes_signed(gate, bits))
         return hcl__rtl_infix(ctx, a, gate->op, b);
     if (gate->op == HCL__SHR)
