@@ -112,7 +112,7 @@ static void hcl__smooth_bursts(hcl__fifo_graph *graph) {
     int64_t *depths = HCL__NEW(graph->timing.ctx, int64_t, links.count);
     HCL__EACH(i, links) {
         depths[i] = links.at[i]->depth;
-        links.at[i]->most = graph->sizer->ram_bits / links.at[i]->symbol->type.bits;
+        links.at[i]->most = graph->sizer->ram_bits / hcl__max64(links.at[i]->symbol->type.bits, 1);
     }
     bool pays = (double)hcl__settle_depths(graph, links, true) < before * 0.99;
     HCL__EACH(i, links)
