@@ -436,6 +436,14 @@ typedef struct {
     bool force; /* overwrites files that hcl did not write, or that were edited since */
 } hcl_emit_options;
 
+typedef enum { HCL_REPORT_TEXT, HCL_REPORT_JSON, HCL_REPORT_DOT } hcl_report_format;
+
+typedef struct {
+    hcl_report_format format;
+    const char *directory; /* the project whose synthesis to show, if any; by default NAME.prj */
+    const char *synthesis; /* or else that: a csynth.xml, or the JSON of nextpnr or Yosys */
+} hcl_report_options;
+
 /* The lists are ended by NULL, and hold what the options of the command `tune` take. */
 typedef struct {
     const char *const *limits;   /* "rms=0.01" and so on; at least one */
@@ -503,6 +511,8 @@ int64_t hcl_cycles(hcl_design *design);
 hcl_status hcl_check(hcl_design *design, void *const *arrays, const hcl_run_options *options);
 /* Prints the IR after the named pass, or after the last one if `after` is NULL. */
 hcl_status hcl_print_ir(hcl_design *design, const char *after, FILE *out);
+/* Prints the estimated cycles, loops, FIFOs, traffic and resources. See docs/report.md. */
+hcl_status hcl_report(hcl_design *design, FILE *out, const hcl_report_options *options);
 
 /* A generator's command line; returns its exit status. */
 int hcl_main(const char *name, void (*body)(void *user), int argc, char **argv);

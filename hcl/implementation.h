@@ -22,7 +22,6 @@
 #include "cli/main.h"
 #include "emit/verilog/kernel.h"
 #include "hw/build.h"
-#include "hw/estimate.h"
 #include "hw/handover.h"
 
 #ifdef __GNUC__

@@ -101,11 +101,6 @@ def test_bad_usage(gen, line, words):
     gen.refuses(*line.split(), words=words, status=2)
 
 
-@pytest.mark.parametrize("line", ["report --json"])
-def test_what_this_version_lacks_is_said(gen, line):
-    gen.refuses(*line.split(), words="unsupported in this version")
-
-
 @pytest.mark.parametrize("command", ["emit", "run", "check", "ir"])
 def test_a_refused_design_gives_1_and_leaves_nothing(gen, command):
     gen.refuses(command, "--schedule", "wrong", at='"nowhere"')

@@ -11,13 +11,14 @@ static void hcl__print_usage(const char *program) {
            "  run    run the design on data\n"
            "  check  compare a mode with the reference\n"
            "  ir     print the compiler's form of the design\n"
+           "  report estimate cycles, II, FIFO depths, memory traffic and resources\n"
            "  tune   search for the cheapest number formats that meet a limit\n\n"
            "Options:\n",
            program);
     for (int i = 0; i < HCL__FLAG_COUNT; i++) {
         const char *value = hcl__cli_flags[i].value, *commands = hcl__cli_flags[i].commands;
         int width = printf("  %s %s", hcl__cli_flags[i].spelling, value ? value : "");
-        printf("%*s%-16s%s\n", 24 - width, "", commands ? commands : "", hcl__cli_flags[i].meaning);
+        printf("%*s%-17s%s\n", 24 - width, "", commands ? commands : "", hcl__cli_flags[i].meaning);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "../run/check.h"
 #include "../run/data.h"
+#include "../run/report/report.h"
 #include "help.h"
 
 typedef struct {
@@ -141,6 +142,14 @@ static void hcl__emit_and_tell(hcl_design *design, const hcl__cli *cli) {
         printf("wrote %s%s\n", folder ? folder : design->name, folder ? "" : ".prj");
 }
 
+static void hcl__report_as_asked(hcl_design *design, const char *const *values) {
+    hcl_report_options options = {.directory = values[HCL__FLAG_FOLDER],
+                                  .synthesis = values[HCL__FLAG_SYNTHESIS]};
+    if (values[HCL__FLAG_JSON] || values[HCL__FLAG_DOT])
+        options.format = values[HCL__FLAG_JSON] ? HCL_REPORT_JSON : HCL_REPORT_DOT;
+    hcl_report(design, stdout, &options);
+}
+
 static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(void *user)) {
     const char *const *values = cli->values;
     hcl_build_options options = {.params = cli->params.at,
@@ -161,6 +170,8 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
         hcl__describe_design(design);
     else if (cli->command == HCL__CLI_EMIT)
         hcl__emit_and_tell(design, cli);
+    else if (cli->command == HCL__CLI_REPORT)
+        hcl__report_as_asked(design, values);
     else if (cli->command == HCL__CLI_IR)
         hcl_print_ir(design, values[HCL__FLAG_AFTER], stdout);
     else if (cli->command != HCL__CLI_TUNE)

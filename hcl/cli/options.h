@@ -11,10 +11,10 @@ typedef enum {
     HCL__CLI_RUN,
     HCL__CLI_CHECK,
     HCL__CLI_IR,
-    HCL__CLI_TUNE
+    HCL__CLI_TUNE,
+    HCL__CLI_REPORT
 } hcl__cli_command;
 
-/* Those past the enum's are reserved. */
 static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "tune", "report"};
 
 /* clang-format off */
@@ -26,7 +26,7 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(PLATFORM, "--platform", "NAME",        NULL,        "the board; by default u280") \
     X(BACKEND,  "--backend",  "NAME",        NULL,        "by default the platform's") \
     X(FLATTEN,  "--flatten",  NULL,          NULL,        "one-dimensional arrays in the kernel") \
-    X(FOLDER,   "-o",         "DIR",         "emit tune", "the folder; by default NAME.prj or NAME.tune") \
+    X(FOLDER,   "-o",         "DIR",         "emit report tune", "the folder; by default NAME.prj or NAME.tune") \
     X(FORCE,    "--force",    NULL,          "emit tune", "overwrite files that you made or edited") \
     X(MODE,     "--mode",     "MODE",        "run check", "reference, sim (default), cpu, sw_emu, hw_emu or hw") \
     X(INPUT,    "--in",       "TENSOR=FILE", "run check tune", ".npy, .pgm, .ppm or .csv; by default random") \
@@ -38,6 +38,9 @@ static const char *const hcl__command_names[] = {"emit", "run", "check", "ir", "
     X(STALLS,   "--stalls",   NULL,          "run check", "in Verilog's hw_emu, stall every stream at random") \
     X(WAVEFORM, "--waveform", "FILE",        "run check", "in Verilog's hw_emu, write a VCD file") \
     X(AFTER,    "--after",    "PASS",        "ir",        "by default the last") \
+    X(JSON,     "--json",     NULL,          "report",    "as JSON") \
+    X(DOT,      "--dot",      NULL,          "report",    "the dataflow graph, for Graphviz") \
+    X(SYNTHESIS, "--synthesis", "FILE",      "report",    "a tool's figures; by default those in the folder") \
     X(LIMIT,    "--limit",    "METRIC=VALUE", "tune",     "max, rms, psnr, agreement or an HCL_METRIC") \
     X(KEEP,     "--keep",     "PATH",        "tune",      "a declaration whose type stays") \
     X(BUDGET,   "--budget",   "SECONDS",     "tune",      "ends the search; the next run resumes it") \
@@ -131,16 +134,6 @@ static long long hcl__flag_number(hcl__cli *cli, hcl__cli_flag flag, long long l
     return number;
 }
 
-/* Their options are not known here, so this comes before any is read. */
-static void hcl__refuse_reserved_command(hcl__cli *cli) {
-    for (int i = HCL__CLI_TUNE + 1; cli->command_name && i < HCL__COUNT_OF(hcl__command_names); i++)
-        if (!strcmp(cli->command_name, hcl__command_names[i]))
-            hcl__fail_with(&cli->ctx, HCL_FAILED,
-                           "the command '%s' is unsupported in this version" HCL__HELP
-                           "use emit, run, check or ir",
-                           cli->command_name);
-}
-
 static const char *const *hcl__ended_by_null(hcl__ctx *ctx, hcl__strings list) {
     HCL__APPEND(ctx, list, NULL);
     return list.at;
@@ -196,12 +189,14 @@ static hcl_status hcl__read_command_line(hcl__cli *cli, int argc, char **argv) {
             i += hcl__read_flag(cli, argv[i], i + 1 < argc ? argv[i + 1] : NULL);
         else
             hcl__read_word(cli, argv[i++]);
-        hcl__refuse_reserved_command(cli);
     }
     HCL__APPEND(&cli->ctx, cli->params, NULL);
     if (cli->values[HCL__FLAG_USAGE] || cli->values[HCL__FLAG_VERSION])
         return HCL_OK;
     hcl__choose_command(cli);
+    if (cli->values[HCL__FLAG_JSON] && cli->values[HCL__FLAG_DOT])
+        hcl__fail_with(&cli->ctx, HCL_BAD_USAGE,
+                       "a report has one format" HCL__HELP "give --json or --dot");
     hcl__read_resources(cli);
     if (cli->values[HCL__FLAG_MODE])
         cli->run.mode = (hcl_mode)hcl__chosen(&cli->ctx, "mode", cli->values[HCL__FLAG_MODE],

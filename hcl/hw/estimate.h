@@ -10,7 +10,7 @@
 #include "overlapped.h"
 
 /* The largest share of the chip that any one kind of resource takes; over 1 if it does not fit. */
-static inline double hcl__share_of_chip(const hcl__platform *platform, hcl__resources used) {
+static double hcl__share_of_chip(const hcl__platform *platform, hcl__resources used) {
     const double pairs[][2] = {{used.luts, (double)platform->luts},
                                {used.flip_flops, (double)platform->flip_flops},
                                {used.block_rams, (double)platform->block_rams},
