@@ -261,7 +261,9 @@ static hcl__sketch *hcl__sketch_step(hcl__machine_sketcher *m, const hcl__hw_ste
     hcl__sketch *sketch = NULL;
     bool is_unfollowed = step->kind == HCL__LOOP_STEP || step->kind == HCL__CALL_STEP ||
                          (step->block && step->block->loop);
-    s->stage = step->stage ? step->stage : outer;
+    bool is_part_of_stage = step->callee && step->callee->function->symbol->is_outlined &&
+                            outer->kind == HCL__STAGE_SYMBOL;
+    s->stage = step->stage && !is_part_of_stage ? step->stage : outer;
     s->ctx->site = step->node ? step->node->site : s->ctx->site;
     if (is_unfollowed)
         hcl__unsee_written(m, step);

@@ -239,7 +239,8 @@ static hcl__sketch *hcl__sketch_node(hcl__program_sketcher *p, hcl__ir node) {
         return sketch;
     case HCL__STAGE:
     case HCL__PROCESS:
-        p->s.stage = node->symbol;
+        if (node->op == HCL__STAGE || outer->kind != HCL__STAGE_SYMBOL)
+            p->s.stage = node->symbol;
         sketch = hcl__sketch_kids(p, node);
         if (sketch && sketch->kind != HCL__ACT_SKETCH)
             sketch->stage = node->symbol;

@@ -20,9 +20,9 @@ static hcl__tensor_figures *hcl__tensor_row(hcl__ctx *ctx, hcl__estimate *figure
         if (figures->tensors.at[i].tensor->origin == tensor->origin &&
             figures->tensors.at[i].is_off_chip == is_off_chip)
             return &figures->tensors.at[i];
-    const char *stem = tensor->origin->name;
+    const char *stem = (tensor->purpose ? tensor : tensor->origin)->name;
     if (!is_off_chip && hcl__is_argument(tensor->origin))
-        stem = hcl__format(ctx, "%s_on_chip", stem);
+        stem = hcl__format(ctx, "%s_on_chip", tensor->origin->name);
     const char *name = stem;
     for (int i = 1; hcl__names_a_tensor_row(figures, name); i++)
         name = hcl__format(ctx, "%s_%d", stem, i);

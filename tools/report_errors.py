@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Measures the errors of `report`: its cycles against hw_emu, and its logic against synthesis.
+
+usage: tools/report_errors.py [--folder DIR] [--library FILE] [NAME...]
+
+Prints a Markdown table, and gives status 1 if cycles are out by over 2% or logic by over 30%.
+Logic is nextpnr's packed cells on the iCE40, and Yosys's LUTs on the ECP5, of the kernel alone.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ICE40, ECP5 = "ice40-hx8k", "ecp5-85k"
+CASES = [
+    ("edges", "H=20 W=256", ICE40),
+    ("edges", "H=20 W=256", ECP5),
+    ("edges", "H=8 W=10 --schedule none", ICE40),
+    ("cordic", "N=20 STEPS=6 --scheme q14", ICE40),
+    ("cordic", "N=20 STEPS=6 --scheme q14", ECP5),
+    ("fir", "N=200 TAPS=5 --scheme q15", ECP5),
+    ("smith_waterman", "PAIRS=3 M=4 N=12", ICE40),
+    ("smith_waterman", "PAIRS=3 M=4 N=12", ECP5),
+    ("digits", "TESTS=2 SAMPLES=20 --schedule none", ICE40),
+    ("digits", "TESTS=2 SAMPLES=20 --schedule none", ECP5),
+    ("bayer", "H=6 W=10 --schedule fpga", ICE40),
+    ("bayer", "H=6 W=10 --schedule fpga", ECP5),
+    ("gemm", "M=10 N=9 K=4 --scheme q16", ECP5),
+    ("gemm", "M=4 N=5 K=6 --schedule none", ECP5),
+    ("jacobi", "H=5 W=10 STEPS=2 LANES=2", ECP5),
+    ("kmeans", "N=20 DIM=2 K=3 ROUNDS=2", ECP5),
+]
+
+
+def output_of(*argv: object) -> str:
+    done = subprocess.run([str(word) for word in argv], capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{done.args} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def build(name: str, library: Path, folder: Path) -> Path:
+    source = ROOT / "generators" / f"{name}.c"
+    flags = ["-std=c11", "-DHCL_PREBUILT", f"-I{ROOT}"]
+    output_of("cc", *flags, source, library, "-lm", "-o", folder / name)
+    return folder / name
+
+
+def synthesized_logic(program: Path, options: list[str], project: Path) -> int:
+    output_of(program, "emit", "-o", project, *options)
+    output_of("make", "-C", project, "synth")
+    figures = project / "build" / "yosys.json"
+    if ICE40 in options:
+        figures = project / "build" / "packed.json"
+        netlist = next(project.glob("build/*.netlist"))
+        chip = ["--hx8k", "--package", "ct256"]
+        output_of("nextpnr-ice40", *chip, "--pack-only", "--json", netlist, "--report", figures)
+    report = json.loads(output_of(program, "report", "--json", "--synthesis", figures, *options))
+    return int(report["synthesis"][0]["resources"]["luts"])
+
+
+def measure(program: Path, words: str, platform: str, project: Path) -> bool:
+    """Prints a row, and returns whether both errors are within their bounds."""
+    options = [*words.split(), "--platform", platform]
+    report = json.loads(output_of(program, "report", "--json", *options))
+    run = output_of(program, "run", "--mode", "hw_emu", *options)
+    cycles = int(re.findall(r"^cycles=(\d+)$", run, re.MULTILINE)[0])
+    logic, estimate = synthesized_logic(program, options, project), report["resources"]["luts"]
+    late, large = report["cycles"] / cycles - 1, estimate / logic - 1
+    is_static = not any("assumed" in note for note in report["notes"])
+    print(
+        f"| `{program.name} {words}` | `{platform}` | {cycles:,} | {late:+.1%}"
+        f"{'' if is_static else ' (assumed)'} | {logic:,} | {estimate:,} | {large:+.0%} |",
+        flush=True,
+    )
+    return bool((abs(late) <= 0.02 or not is_static) and abs(large) <= 0.3)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", choices=[[], *sorted({case[0] for case in CASES})])
+    parser.add_argument("--folder", type=Path, help="keeps the projects, so a rerun is quick")
+    parser.add_argument("--library", type=Path, help="hcl, compiled already")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = args.folder or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        library = args.library or folder / "hcl.o"
+        if not args.library:
+            flags = ["-std=c11", "-DHCL_IMPLEMENTATION", "-xc", "-c"]
+            output_of("cc", *flags, ROOT / "hcl.h", "-o", library)
+        print("| Design | Platform | Cycles | Error | Logic | Estimate | Error |")
+        print("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
+        good = [
+            measure(build(name, library, folder), words, platform, folder / f"{name}-{i}.prj")
+            for i, (name, words, platform) in enumerate(CASES)
+            if name in args.names or not args.names
+        ]
+    return 0 if all(good) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
