@@ -25,7 +25,7 @@ extern "C" {
 /* A place in the user's program. Every builder records one, for diagnostics. */
 typedef struct {
     const char *file;
-    const char *function;
+    const char *function; /* NULL for a line that is no part of the algorithm */
     int line;
 } hcl__site;
 

@@ -159,7 +159,7 @@ def lint_emitted_kernels(argv, cwd):
 
 
 def kernel_text(project):
-    names = [*KERNELS, "kernel.v"]
+    names = [*KERNELS, "kernel.v", "kernel.c"]
     return next(project / name for name in names if (project / name).exists()).read_text()
 
 

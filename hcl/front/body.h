@@ -41,6 +41,7 @@ static hcl__ir hcl__without_output_storage(hcl__ctx *ctx, hcl__ir body) {
 static void hcl__add_top_function(hcl_design *design) {
     hcl__ctx *ctx = &design->ctx;
     hcl__program *program = &design->algorithm;
+    ctx->site.function = NULL; /* the last line that ran, which may be a schedule's */
     hcl__function top = {hcl__new_symbol(ctx, HCL__FUNCTION_SYMBOL, design->name, hcl_void),
                          .body = hcl__body_of(ctx, design->builder->top)};
     hcl__scalar_reads reads = {.held_bounds = &design->builder->held_bounds};

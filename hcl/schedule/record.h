@@ -11,6 +11,7 @@ static hcl__request *hcl__new_request(hcl_design *design, hcl__request_kind kind
     hcl__ctx *ctx = &design->ctx;
     hcl__request *request = HCL__NEW(ctx, hcl__request, 1);
     request->kind = kind;
+    ctx->site.function = NULL; /* so no kernel cites this line, and moving it changes nothing */
     request->site = ctx->site;
     request->is_in_block = hcl__enclosing(design->builder, HCL__IN_SCHEDULE) != NULL;
     if (!design->schedule)

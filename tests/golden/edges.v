@@ -39,7 +39,7 @@ module edges_kernel_blur_process (
     reg  [2:0] y;
     reg  [3:0] x;
 
-    // ---- Loop y, x of 'blur' (edges.c:26): II = 1, 4 stages
+    // ---- Loop y, x of 'blur' (edges.c:13): II = 1, 4 stages
     reg  x_loop_done;
     reg  [3:0] x_loop_valid;
     wire x_loop_stall3;
@@ -194,7 +194,7 @@ module edges_kernel_out_process (
     reg  [2:0] y;
     reg  [2:0] x;
 
-    // ---- Loop y, x of 'out' (edges.c:27): II = 1, 6 stages
+    // ---- Loop y, x of 'out' (edges.c:16): II = 1, 6 stages
     reg  x_loop_done;
     reg  [5:0] x_loop_valid;
     wire x_loop_stall5;

@@ -5,7 +5,7 @@
 #ifndef HCL__AUTO_SCHEDULE_AREA_H
 #define HCL__AUTO_SCHEDULE_AREA_H
 
-#include "../../ir/program.h"
+#include "../../hw/homes.h"
 #include "../../target/latency.h"
 
 /* Nodes of the IR are scarce too: they set how long a schedule takes to try, and to build. */
@@ -28,7 +28,8 @@ static void hcl__add_area(hcl__area *sum, hcl__area part, double copies) {
 }
 
 static hcl__area hcl__logic_area(double luts, double dsps) {
-    return (hcl__area){{[HCL__OF_LUTS] = luts, [HCL__OF_FLIP_FLOPS] = luts, [HCL__OF_DSPS] = dsps}};
+    return (hcl__area){
+        {[HCL__OF_LUTS] = luts, [HCL__OF_FLIP_FLOPS] = luts / 3, [HCL__OF_DSPS] = dsps}};
 }
 
 static bool hcl__is_known_factor(hcl__ir node) {
@@ -77,8 +78,37 @@ static hcl__area hcl__memory_area(const hcl__platform *platform, hcl__sym tensor
 }
 
 static hcl__area hcl__whole_memory_area(const hcl__platform *platform, hcl__sym tensor) {
+    if (tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE)
+        return hcl__logic_area(tensor->type.bits, 0);
     return hcl__memory_area(platform, tensor,
-                            tensor->is_output ? 0 : (double)hcl__element_count(tensor), 1);
+                            hcl__is_argument(tensor) ? 0 : (double)hcl__element_count(tensor), 1);
+}
+
+/* ---- From rough figures to the estimate's ---- */
+
+typedef struct {
+    hcl__area rough, estimated;
+} hcl__priced_plan;
+
+typedef HCL__LIST(hcl__priced_plan) hcl__priced_plans;
+
+/* Between the plans that were priced, it interpolates. Beyond them it hopes for the best, since
+ * the least plan is mostly control, and a plan that is passed over is never corrected. */
+static double hcl__expected_amount(hcl__priced_plans priced, int kind, double rough) {
+    double below[2] = {0, 0}, above[2] = {INFINITY, 0};
+    HCL__EACH(i, priced) {
+        double own = priced.at[i].rough.of[kind], *side = own <= rough ? below : above;
+        if (own <= rough ? own >= below[0] : own <= above[0]) {
+            side[0] = own;
+            side[1] = priced.at[i].estimated.of[kind];
+        }
+    }
+    if (above[0] < INFINITY)
+        return below[1] + (above[1] - below[1]) * (rough - below[0]) / (above[0] - below[0]);
+    double slope = below[0] > 0 ? below[1] / below[0] : 1;
+    if (kind < HCL__OF_RAMS)
+        slope = fmin(0.85 * slope, priced.count > 1 ? 0.5 + 0.5 * slope : 0.9);
+    return below[1] + (rough - below[0]) * (kind == HCL__OF_RAMS ? fmin(slope, 1) : slope);
 }
 
 #endif

@@ -114,6 +114,7 @@ static void hcl__finish_schedule(hcl_design *design) {
     hcl__schedule *schedule = design->schedule;
     hcl__site site =
         schedule->finisher.file ? schedule->finisher : hcl__top(&design->algorithm)->symbol->site;
+    site.function = NULL; /* as of any request */
     hcl__autoscheduler s = hcl__scheduler_for(design);
     hcl__appraisal verdict = {0};
     const char *summary = "For a processor.";

@@ -411,9 +411,11 @@ static hcl__feed hcl__feed_of(const hcl__feeder *f, const hcl__shape *shape, hcl
         turns = hcl__price_window(f, shape, &feed, spread);
     hcl__raster raster = hcl__raster_at(f, shape, use->tensor);
     feed.leaves_order = raster.count && !hcl__keeps_raster(shape, raster, &feed);
-    if (raster.count && !feed.leaves_order)
-        hcl__feed_from_stream(f, shape, raster, &feed);
     feed.is_in_order = use->is_off_chip && hcl__takes_words(ctx, shape, &feed);
+    if (raster.count && use->tensor->is_input)
+        feed.leaves_order = !feed.is_in_order;
+    else if (raster.count && !feed.leaves_order)
+        hcl__feed_from_stream(f, shape, raster, &feed);
     if (use->is_off_chip)
         hcl__feed_from_outside(f, shape, use, &feed, turns, spread);
     else

@@ -1,5 +1,6 @@
 /* hcl/auto/schedule/flows.h - the tensors that pass from one nest to later ones in row-major order,
- * and so could be streams. hcl_stream has the last word. */
+ * and so could be streams; likewise inputs that several nests sweep. hcl_stream has the last word.
+ */
 #ifndef HCL__AUTO_SCHEDULE_FLOWS_H
 #define HCL__AUTO_SCHEDULE_FLOWS_H
 
@@ -15,7 +16,8 @@ typedef struct hcl__raster {
 
 typedef struct {
     hcl__sym tensor;
-    hcl__levels ends; /* the nest that writes it, then those that read it; all have one parent */
+    hcl__levels
+        ends; /* the nest that writes it, if any, then those that read it; all have one parent */
     HCL__LIST(hcl__raster) rasters; /* of each end */
     int index;
     bool is_refused;
@@ -86,16 +88,17 @@ static bool hcl__needs_window(const hcl__loop_use *use, bool is_last) {
 
 static bool hcl__is_in_order(hcl__ctx *ctx, hcl__passage *flow, const hcl__level *parent) {
     const hcl__loop_use *around = hcl__use_at(parent, flow->tensor);
+    bool is_input = flow->tensor->is_input;
     if (flow->ends.count < 2 || !flow->tensor->rank || flow->tensor->is_buffer ||
-        flow->tensor->is_input || (around && !around->is_local))
+        (is_input && flow->tensor->is_output) || (around && !around->is_local))
         return false;
     HCL__EACH(i, flow->ends) {
         hcl__level *end = flow->ends.at[i];
         hcl__loop_use *use = hcl__use_at(end, flow->tensor);
-        if (!(use->access & HCL__WRITES) != (i > 0) || !end->stage)
+        if (!(use->access & HCL__WRITES) != (i > 0 || is_input) || !end->stage)
             return false;
         hcl__raster raster = hcl__raster_of(ctx, use);
-        for (int j = 0; !i && j < raster.count; j++)
+        for (int j = 0; !i && !is_input && j < raster.count; j++)
             if (hcl__needs_window(raster.at[j], true))
                 return false;
         if (!raster.count)

@@ -14,7 +14,7 @@ enum {
     HCL__MOST_TRIALS = 10,
     HCL__MOST_MOVED_STAGES = 6,
     HCL__MOST_COPIED_NODES = 6000, /* beyond what any design needs for its pipelines */
-    HCL__MOST_EFFORT = 1800000     /* under a second, even with the library unoptimised */
+    HCL__MOST_EFFORT = 2200000     /* under a second, even with the library unoptimised */
 };
 
 typedef struct {
@@ -40,17 +40,15 @@ static hcl__selector *hcl__selector_after(hcl__autoscheduler *s, hcl__auto_moves
         return NULL;
     const hcl__platform *platform = s->design->target.platform;
     hcl__selector *selector = HCL__NEW(s->ctx, hcl__selector, 1);
-    *selector = (hcl__selector){s->ctx,
-                                hcl__survey_of(s->ctx, &system, s->design->target),
-                                .limit = limit,
-                                .scale = {{1, 1, 1, 1, 1}},
-                                .most_lanes = HCL__MOST_AUTO_LANES,
-                                .slack = 1};
+    *selector =
+        (hcl__selector){s->ctx, hcl__survey_of(s->ctx, &system, s->design->target), .limit = limit,
+
+                        .most_lanes = HCL__MOST_AUTO_LANES, .slack = 1};
     hcl__survey *survey = &selector->survey;
     hcl__keep_nameable(s, survey);
     hcl__find_flows(s->ctx, &selector->flows, survey->root);
     hcl__measure_nest(s->ctx, survey->root);
-    hcl__lister lister = {{s->ctx, platform, &selector->flows, limit.of[HCL__OF_RAMS] / 2},
+    hcl__lister lister = {{s->ctx, platform, &selector->flows, limit.of[HCL__OF_RAMS]},
                           &s->directed,
                           limit,
                           .count = &(int){0}};
@@ -83,7 +81,8 @@ static bool hcl__propose_stage_move(hcl__proposal *p, const hcl__selector *selec
                    : NULL;
     if (!nest || hcl__get(&selector->flows.of, tensor))
         return false;
-    bool is_large = hcl__weigh_area(selector, hcl__stored_area(selector, tensor), false) > 0.25;
+    bool is_large =
+        hcl__stored_area(selector, tensor).of[HCL__OF_RAMS] > selector->limit.of[HCL__OF_RAMS] / 4;
     const hcl__level *innermost = nest, *reader = hcl__sole_reader(nest, tensor);
     while (hcl__is_perfect(innermost))
         innermost = innermost->kids.at[0];
@@ -254,15 +253,11 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
         }
         selector->deepens_fifos |= verdict.cycles > 1.08 * plan->cycles;
     }
-    double excess = 0, weight = 0;
-    for (int k = 0; k < HCL__OF_NODES; k++) {
-        double little = k < HCL__OF_RAMS ? 50 : 0.5;
-        selector->scale.of[k] =
-            (verdict.area.of[k] + little) / (fmax(plan->area.of[k], 0) + little);
-        excess = fmax(excess, verdict.area.of[k] / selector->limit.of[k]);
-        weight += verdict.area.of[k] / selector->limit.of[k];
-    }
-    weight += plan->area.of[HCL__OF_NODES] / selector->limit.of[HCL__OF_NODES];
+    verdict.area.of[HCL__OF_NODES] = 0;
+    double excess = hcl__largest_share(selector, verdict.area);
+    verdict.area.of[HCL__OF_NODES] = plan->area.of[HCL__OF_NODES];
+    HCL__APPEND(s->ctx, selector->priced, (hcl__priced_plan){plan->area, verdict.area});
+    double weight = hcl__weigh_area(selector, verdict.area);
     verdict.merit = hcl__merit(verdict.cycles * slowdown, weight, excess);
     return verdict;
 }
@@ -310,6 +305,8 @@ static bool hcl__try_plan(hcl__autoscheduler *s, hcl__selector *selector,
 static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hcl__auto_moves moved,
                               hcl__appraisal *best) {
     selector->most_lanes = 1; /* a small plan first, to fall back on and to find the scale */
+    selector->slack = 3;
+    bool has_hoped = false;
     for (int trials = 0, refusals = 0;
          trials < HCL__MOST_TRIALS && refusals < HCL__MOST_REFUSALS;) {
         double left = HCL__MOST_EFFORT - hcl__effort_so_far(s);
@@ -317,9 +314,14 @@ static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hc
         if (left < (fits ? 0.15 : -1) * HCL__MOST_EFFORT && best->merit < INFINITY)
             return;
         hcl__layout_plan plan = hcl__select_plan(selector);
-        if (plan.cycles == INFINITY ||
-            hcl__plan_merit(selector, &plan, plan.cycles) > best->merit - 0.02)
-            return;
+        double gain = best->merit - hcl__plan_merit(selector, &plan, plan.cycles);
+        if (plan.cycles == INFINITY || gain < (selector->slack > 1 ? 0.3 : 0.02)) {
+            if (selector->slack > 1 || has_hoped)
+                return;
+            selector->slack = 2; /* a much faster plan may be smaller than it looks */
+            has_hoped = true;
+            continue;
+        }
         bool has_copies = selector->most_lanes > 1 && best->merit < INFINITY;
         s->deadline = has_copies
                           ? s->ctx->effort + (uint64_t)(fits ? 0.7 * left : HCL__MOST_EFFORT / 2.0)
@@ -330,7 +332,7 @@ static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hc
         }
         trials++;
         selector->most_lanes = HCL__MOST_AUTO_LANES;
-        selector->slack = trials < 3 ? 1.1 : 1;
+        selector->slack = 1;
     }
 }
 

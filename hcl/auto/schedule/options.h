@@ -90,7 +90,7 @@ static hcl__shape *hcl__list_shape(const hcl__lister *l, hcl__shape shape) {
     bool is_least = shape.lanes * shape.units == 1 && !shape.inner->kids.count;
     bool is_forced = hcl__pipelined_by_request(shape.inner->loop->as.loop);
     for (int k = 0; !is_least && !is_forced && k < HCL__AREA_KINDS; k++)
-        if (shape.area.of[k] > (k == HCL__OF_NODES ? 1 : 4) * l->limit.of[k] && l->limit.of[k] > 0)
+        if (shape.area.of[k] > (k == HCL__OF_NODES ? l->limit.of[k] : 6 * l->limit.of[k] + 64))
             return NULL;
     hcl__price_shape(&l->feeder, &shape);
     shape.serial = ++*l->count;

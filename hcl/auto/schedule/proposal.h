@@ -104,7 +104,7 @@ static hcl__request *hcl__propose(hcl__proposal *p, hcl__request wanted, const c
     if (request || (!p->owner && hcl__get(&p->scheduler->refused, key)))
         return request;
     request = hcl__copy(ctx, &wanted, sizeof wanted);
-    ctx->site = request->site = (hcl__site){HCL__PROPOSAL_FILE, "", p->moves.count + 1};
+    ctx->site = request->site = (hcl__site){HCL__PROPOSAL_FILE, NULL, p->moves.count + 1};
     if (request->kind == HCL__ASK_REUSE_AT)
         hcl__promise_buffer(ctx, request, "reuse");
     if (request->kind == HCL__ASK_BUFFER_AT)

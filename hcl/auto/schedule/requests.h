@@ -253,7 +253,7 @@ static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, h
                                 int64_t depth) {
     if (hcl__get(&w->proposal->scheduler->directed, flow->tensor->origin))
         return;
-    for (int i = 1; i < flow->rasters.count; i++)
+    for (int i = !flow->tensor->is_input; i < flow->rasters.count; i++)
         HCL__EACH(j, flow->rasters.at[i]) {
             const hcl__loop_use *use = flow->rasters.at[i].at[j];
             if (hcl__needs_window(use, j == flow->rasters.at[i].count - 1) &&
@@ -268,7 +268,9 @@ static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, h
         return;
     stream.amount = 0;
     hcl__propose(w->proposal, stream, NULL,
-                 "'%s' is read in the order in which it is made, so it need not be stored",
+                 flow->tensor->is_input
+                     ? "the stages that sweep '%s' can then run at once"
+                     : "'%s' is read in the order in which it is made, so it need not be stored",
                  flow->tensor->name);
 }
 

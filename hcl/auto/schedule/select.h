@@ -23,21 +23,32 @@ typedef struct {
     hcl__survey survey;
     hcl__passages flows;
     hcl__area limit;
-    hcl__area scale; /* from rough figures to the estimate's */
+    hcl__priced_plans priced;
     HCL__LIST(uint64_t) tried;
     int64_t most_lanes;
     bool deepens_fifos;
     double slack; /* how far a plan's rough figures may pass the limit */
 } hcl__selector;
 
-/* The shares of the limit: their sum, or else the largest. */
-static double hcl__weigh_area(const hcl__selector *s, hcl__area area, bool sums) {
+/* The sum of its shares of the limit. A resource that is denied counts as very scarce. */
+static double hcl__weigh_area(const hcl__selector *s, hcl__area area) {
     double weight = 0;
-    for (int k = 0; k < HCL__AREA_KINDS; k++) {
-        double share = area.of[k] * s->scale.of[k] / s->limit.of[k];
-        weight = sums ? weight + share : fmax(weight, share);
-    }
+    for (int k = 0; k < HCL__AREA_KINDS; k++)
+        weight += area.of[k] / fmax(s->limit.of[k], 2);
     return weight;
+}
+
+static double hcl__largest_share(const hcl__selector *s, hcl__area area) {
+    double share = 0;
+    for (int k = 0; k < HCL__AREA_KINDS; k++)
+        share = fmax(share, (area.of[k] + 2) / (s->limit.of[k] + 2));
+    return share;
+}
+
+static hcl__area hcl__expected_area(const hcl__selector *s, hcl__area area) {
+    for (int k = 0; s->priced.count && k < HCL__OF_NODES; k++)
+        area.of[k] = hcl__expected_amount(s->priced, k, area.of[k]);
+    return area;
 }
 
 static hcl__area hcl__stored_area(const hcl__selector *s, hcl__sym tensor) {
@@ -45,9 +56,15 @@ static hcl__area hcl__stored_area(const hcl__selector *s, hcl__sym tensor) {
 }
 
 static void hcl__weigh_shapes(const hcl__selector *s) {
+    hcl__selector scaled = *s; /* with the limit in rough figures */
+    for (int k = 0; s->priced.count && k < HCL__OF_NODES; k++) {
+        const hcl__priced_plan *last = &s->priced.at[s->priced.count - 1];
+        scaled.limit.of[k] =
+            fmax(s->limit.of[k], 2) * (last->rough.of[k] + 1) / (last->estimated.of[k] + 1);
+    }
     HCL__EACH(i, s->survey.levels) {
         hcl__nest_options *options = s->survey.levels.at[i]->options;
-        options->weight = hcl__weigh_area(s, s->survey.levels.at[i]->area, true);
+        options->weight = hcl__weigh_area(&scaled, s->survey.levels.at[i]->area);
         HCL__EACH(j, options->shapes) {
             hcl__shape *shape = options->shapes.at[j];
             hcl__area area = shape->area;
@@ -56,14 +73,14 @@ static void hcl__weigh_shapes(const hcl__selector *s) {
                     hcl__add_area(&area, hcl__stored_area(s, shape->feeds.at[k].tensor), 1);
                     shape->leaves_order = true;
                 }
-            shape->weight = hcl__weigh_area(s, area, true);
+            shape->weight = hcl__weigh_area(&scaled, area);
         }
     }
 }
 
 /* What a loop that is not pipelined adds to the loops inside it. */
 static double hcl__own_cycles(const hcl__level *level) {
-    return hcl__is_perfect(level) ? 0 : level->turns * (ceil(level->latency) + 1);
+    return hcl__is_perfect(level) ? 0 : level->turns * (ceil(level->latency) + 2);
 }
 
 static double hcl__choose_at_price(hcl__layout_plan *plan, const hcl__level *level, double price,
@@ -71,7 +88,8 @@ static double hcl__choose_at_price(hcl__layout_plan *plan, const hcl__level *lev
     double least = hcl__own_cycles(level) + price * level->options->weight;
     HCL__EACH(i, level->kids)
         least += hcl__choose_at_price(plan, level->kids.at[i], price, most_lanes);
-    if (level->loop && hcl__pipelined_by_request(level->loop->as.loop))
+    /* An innermost loop is always pipelined, if it can be. */
+    if (level->loop && (!level->kids.count || hcl__pipelined_by_request(level->loop->as.loop)))
         least = INFINITY;
     plan->shapes[level->index] = NULL;
     HCL__EACH(i, level->options->shapes) {
@@ -84,7 +102,7 @@ static double hcl__choose_at_price(hcl__layout_plan *plan, const hcl__level *lev
             plan->shapes[level->index] = shape;
         }
     }
-    return least == INFINITY ? level->options->work : least;
+    return least == INFINITY ? level->options->work + price * level->options->weight : least;
 }
 
 /* ---- The figures of a whole plan ---- */
@@ -150,6 +168,16 @@ static double hcl__plan_cycles(const hcl__selector *s, hcl__layout_plan *plan,
     return overlapped;
 }
 
+static bool hcl__run_at_once(hcl__levels nests, const int *joined) {
+    int last = 0;
+    for (int i = 0; i < nests.at[nests.count - 1]->index; i++) {
+        last = (int)hcl__max64(last, joined[i]);
+        if (i >= nests.at[0]->index && last <= i)
+            return false;
+    }
+    return true;
+}
+
 static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int *joined,
                             bool may_overlap) {
     plan->area = (hcl__area){0};
@@ -159,10 +187,14 @@ static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int 
     HCL__EACH(i, s->flows.all)
         plan->streams[i] = !s->flows.all.at[i]->is_refused;
     hcl__settle_plan(s, plan, s->survey.root);
-    HCL__EACH(i, s->flows.all) {
+    for (int turn = 0; turn < 2 * s->flows.all.count; turn++) { /* inputs last */
+        int i = turn % s->flows.all.count;
         const hcl__passage *flow = s->flows.all.at[i];
+        if (flow->tensor->is_input != (turn > i))
+            continue;
         for (const hcl__level *at = flow->ends.at[0]->parent; at; at = at->parent)
             plan->streams[i] &= !plan->shapes[at->index];
+        plan->streams[i] &= !flow->tensor->is_input || !hcl__run_at_once(flow->ends, joined);
         if (!plan->streams[i])
             continue;
         HCL__EACH(j, flow->rasters)
@@ -207,11 +239,11 @@ static double hcl__merit(double cycles, double weight, double excess) {
 }
 
 static double hcl__plan_merit(const hcl__selector *s, const hcl__layout_plan *plan, double cycles) {
-    hcl__area hoped = plan->area;
-    for (int k = 0; k < HCL__OF_DSPS; k++) /* multipliers are easy to count */
-        hoped.of[k] /= s->slack;
-    return hcl__merit(cycles, hcl__weigh_area(s, plan->area, true),
-                      hcl__weigh_area(s, hoped, false));
+    hcl__area expected = hcl__expected_area(s, plan->area), hoped = expected;
+    for (int k = 0; k < HCL__OF_NODES; k++)
+        hoped.of[k] = k < HCL__OF_RAMS || !s->priced.count ? hoped.of[k] / s->slack - (s->slack - 1)
+                                                           : hoped.of[k];
+    return hcl__merit(cycles, hcl__weigh_area(s, expected), hcl__largest_share(s, hoped));
 }
 
 typedef struct {

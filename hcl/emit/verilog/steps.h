@@ -15,9 +15,12 @@ static const char *hcl__step_place(hcl__ctx *ctx, const hcl__hw_step *step, hcl_
     hcl__text place = {0};
     if (step->stage)
         hcl__write(ctx, &place, " of '%s'", step->stage->name);
-    if (node && node->site.file) {
-        const char *slash = strrchr(node->site.file, '/');
-        hcl__write(ctx, &place, " (%s:%d)", slash ? slash + 1 : node->site.file, node->site.line);
+    hcl__site site = node ? node->site : (hcl__site){0};
+    if (node && !site.function && step->stage) /* a request made the node */
+        site = step->stage->site;
+    if (site.file && site.function) {
+        const char *slash = strrchr(site.file, '/');
+        hcl__write(ctx, &place, " (%s:%d)", slash ? slash + 1 : site.file, site.line);
     }
     return hcl__chars(&place);
 }
