@@ -165,7 +165,8 @@ def chased(X, Z, hops):
 
 def chase(hops):
     """Loads that share a port lie far apart, and the pushes between them can stall."""
-    hop = "HCL_DO(at = (T[at & 15] + 128) / ((first & 3) + 1)); HCL_DO(W{0}[i] = at);"
+    hop = "HCL_LET(t{0}, T[at & 15]); HCL_DO(W{0}[i] = t{0}); "
+    hop += "HCL_DO(at = (t{0} + 128) / ((first & 3) + 1));"
     traces = "".join(f"HCL_TENSOR(W{n}, I32, 24); HCL_OUTPUT(W{n});" for n in range(hops))
     body = f"""HCL_FOR((i, 24)) {{
         HCL_LET(first, X[i]); HCL_VAR(at, hcl_uint(8), first + 128);

@@ -91,6 +91,22 @@ def test_a_double_buffer_hides_a_fill_that_is_as_long_as_the_use():
     rows.check("hw_emu", "DOUBLE=1", *ECP5, "--stalls")
 
 
+def test_storage_is_what_was_asked_for_or_is_refused(tmp_path):
+    support.need_tool("yosys")
+    generator = support.design("""
+        HCL_PARAM(IN_LUTS, 0);
+        HCL_INPUT(A, hcl_uint(4), 16);
+        HCL_COMPUTE(T, hcl_uint(4), (i, 16)) { HCL_YIELD(A[i] + 1); }
+        HCL_COMPUTE(B, hcl_uint(4), (i, 16)) { HCL_YIELD(T[15 - i]); }
+        HCL_OUTPUT(B);
+        hcl_storage(T, IN_LUTS ? HCL_LUTRAM : HCL_BRAM);
+    """)
+    for args, cell in [(ICE40, "SB_RAM40_4K=1"), (["IN_LUTS=1", *ECP5], "TRELLIS_DPR16X4=1")]:
+        project = generator.emit(tmp_path / args[-1], *args)
+        assert cell in support.succeed("make", "synth", cwd=project).stdout
+    generator.refuses("emit", "IN_LUTS=1", *ICE40, at="hcl_storage", words="no LUT RAM to hold 'T'")
+
+
 def test_any_name_is_legal_and_stays_text(tmp_path):
     names = ["wire", "clk", "done", "unused", "A_tdata", "A", "verilator lint_off", "*/ `x\\", "9",
              "gen_kernel", "name", "logic", "hcl_fifo", "x_loop_valid", "i", "ending"]  # fmt: skip

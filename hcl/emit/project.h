@@ -13,7 +13,7 @@ static hcl__files hcl__project_files(hcl__ctx *ctx, const char *name, const hcl_
                                      hcl__target target) {
     HCL__EACH(i, system->parts)
         if (target.backend == HCL__VERILOG && !system->parts.at[i].on_host)
-            hcl__check_synthesizable(ctx, &system->parts.at[i].program);
+            hcl__check_synthesizable(ctx, &system->parts.at[i].program, target.platform);
     hcl__project_writer w = {ctx,
                              system,
                              target.platform,

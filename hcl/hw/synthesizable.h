@@ -1,4 +1,4 @@
-/* hcl/hw/synthesizable.h - refuses the operations that the Verilog back end has no unit for. */
+/* hcl/hw/synthesizable.h - refuses what the Verilog back end has no unit or memory for. */
 #ifndef HCL__HW_SYNTHESIZABLE_H
 #define HCL__HW_SYNTHESIZABLE_H
 
@@ -29,10 +29,27 @@ static void hcl__check_operations(hcl__ctx *ctx, hcl__ir node) {
                   "use hcl_float(32) or fixed point, or run this stage on the host with hcl_to");
 }
 
+static void hcl__refuse_lut_ram(hcl__ctx *ctx, const hcl__platform *platform, hcl__ir node) {
+    if (node->op == HCL__ALLOC && node->as.memory->storage == HCL_LUTRAM)
+        hcl__fail(ctx, node->as.memory->site,
+                  "%s has no LUT RAM to hold '%s'" HCL__HELP
+                  "give hcl_storage HCL_BRAM or HCL_REGISTERS",
+                  platform->name, node->symbol->name);
+    for (int i = 0; i < node->count && hcl__is_statement(node); i++)
+        hcl__refuse_lut_ram(ctx, platform, node->kids[i]);
+}
+
 /* For a lowered part that runs on the device. */
-static void hcl__check_synthesizable(hcl__ctx *ctx, const hcl__program *program) {
+static void hcl__check_synthesizable(hcl__ctx *ctx, const hcl__program *program,
+                                     const hcl__platform *platform) {
     HCL__EACH(i, program->functions)
         hcl__check_operations(ctx, program->functions.at[i].body);
+    if (strncmp(platform->name, "ice40", 5) != 0)
+        return;
+    HCL__EACH(i, program->tables)
+        hcl__refuse_lut_ram(ctx, platform, program->tables.at[i]);
+    HCL__EACH(i, program->functions)
+        hcl__refuse_lut_ram(ctx, platform, program->functions.at[i].body);
 }
 
 #endif
