@@ -145,6 +145,34 @@ STEPS = each("X[i][39 - j] * 3", 8, 40, inputs="INPUT(X, 8, 40);") + (
 )
 case("overlapped", STEPS + 'hcl_dataflow(Y, "i");', lambda X: X[:, ::-1] * 3, "X Y")
 case(
+    "overlapped_for_some_trips",
+    stage(
+        """HCL_FOR((r, 4)) HCL_FOR((i, r & 1, r)) {
+            HCL_TENSOR(row, I32, 6);
+            HCL_VAR(total, I32, 0);
+            HCL_FOR((j, 6)) { HCL_DO(row[j] = X[i][j] + r); HCL_DO(total += X[i][j]); }
+            HCL_FOR((j, 6)) HCL_DO(Y[i][j] += row[5 - j] * total);
+        }""",
+        4,
+        6,
+        inputs=GRID,
+    )
+    + 'hcl_dataflow(work, "i");',
+    lambda X: [
+        sum((X[i, ::-1] + r) * X[i].sum() * (r & 1 <= i < r) for r in range(4)) for i in range(4)
+    ],
+)
+case(
+    "two_pushes_in_one_stage",
+    each(
+        "Q[2 - i] - X[i]",
+        3,
+        inputs="INPUT(X, 3); HCL_COMPUTE(Q, I32, (i, 3)) { HCL_YIELD(3 * X[i]); }",
+    )
+    + "hcl_to(X, HCL_DEVICE, .mode = HCL_STREAM);",
+    lambda X: 3 * X[::-1] - X,
+)
+case(
     "two_units",
     each("X[i][j] + 1", 4, 6, inputs=GRID)
     + 'hcl_buffer_at(Y, Y, NULL); hcl_parallel(Y, "i", .factor = 2);',
@@ -248,6 +276,22 @@ def test_a_module_has_a_copy_for_each_layout(name, copies):
 def test_rows_that_a_module_writes_share_one_port():
     kernel = CASES.generator.kernel(CASES.choice("two_rows_written"), *ECP5)
     assert "Y_wen" in kernel and "Y_wen1" not in kernel
+
+
+def test_the_least_depth_that_is_accepted_serves_in_hardware():
+    fork = support.design("""
+        HCL_PARAM(DEPTH, 1);
+        HCL_INPUT(X, hcl_int(16), 30);
+        HCL_COMPUTE(P, hcl_int(32), (i, 30)) { HCL_YIELD(X[i] * 3); }
+        HCL_COMPUTE(Q, hcl_int(32), (i, 28)) { HCL_YIELD(P[i + 2] - P[i]); }
+        HCL_COMPUTE(Y, hcl_int(32), (i, 28)) { HCL_YIELD(P[i] + Q[i]); }
+        HCL_OUTPUT(Y);
+        hcl_reuse_at(P, Q, "i");
+        hcl_stream_to(P, Q, .depth = 1);
+        hcl_stream_to(P, Y, .depth = DEPTH);
+        hcl_stream(Q, .depth = 1);""")
+    fork.refuses("emit", *ECP5, at="= DEPTH", words="a depth of at least 2")
+    fork.check("hw_emu", "DEPTH=2", *ECP5, "--stalls")
 
 
 def test_units_write_to_banks_of_their_own():
