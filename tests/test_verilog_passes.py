@@ -147,7 +147,7 @@ case("overlapped", STEPS + 'hcl_dataflow(Y, "i");', lambda X: X[:, ::-1] * 3, "X
 case(
     "overlapped_for_some_trips",
     stage(
-        """HCL_FOR((r, 4)) HCL_FOR((i, r & 1, r)) {
+        """HCL_FOR((r, 4)) HCL_FOR((i, r & 1, X[r][0] & 3)) {
             HCL_TENSOR(row, I32, 6);
             HCL_VAR(total, I32, 0);
             HCL_FOR((j, 6)) { HCL_DO(row[j] = X[i][j] + r); HCL_DO(total += X[i][j]); }
@@ -159,7 +159,8 @@ case(
     )
     + 'hcl_dataflow(work, "i");',
     lambda X: [
-        sum((X[i, ::-1] + r) * X[i].sum() * (r & 1 <= i < r) for r in range(4)) for i in range(4)
+        sum((X[i, ::-1] + r) * X[i].sum() * (r & 1 <= i < X[r, 0] & 3) for r in range(4))
+        for i in range(4)
     ],
 )
 case(
@@ -292,6 +293,13 @@ def test_the_least_depth_that_is_accepted_serves_in_hardware():
         hcl_stream(Q, .depth = 1);""")
     fork.refuses("emit", *ECP5, at="= DEPTH", words="a depth of at least 2")
     fork.check("hw_emu", "DEPTH=2", *ECP5, "--stalls")
+
+
+@pytest.mark.parametrize("platform", ["ecp5-85k", "u280", "arria10"])
+def test_the_report_assumes_the_trips_of_an_overlapped_loop_that_data_ends(platform):
+    choice = CASES.choice("overlapped_for_some_trips")
+    said = CASES.generator.succeeds("report", choice, "--platform", platform).stdout
+    assert "data decides the trips of loop 'i'" in said
 
 
 def test_units_write_to_banks_of_their_own():

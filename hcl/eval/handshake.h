@@ -101,7 +101,9 @@ static hcl__ir hcl__with_protocol(hcl__handshaker *h, int index) {
     body = hcl__seq(
         ctx, HCL__KIDS(hcl__block(ctx, protocol->before), body, hcl__block(ctx, protocol->after)));
     if (h->loop)
-        body = hcl__for(ctx, h->loop->symbol, h->loop->kids[HCL__LO], h->loop->kids[HCL__HI], body);
+        body = hcl__with_loop(
+            ctx, hcl__with_last(ctx, h->loop, body),
+            (hcl__loop){.name = h->loop->as.loop->name, .is_one_of_overlapped = true});
     return hcl__with_last(ctx, process, body);
 }
 

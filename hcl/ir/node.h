@@ -149,8 +149,9 @@ typedef struct {
     int64_t depth;    /* likewise: the cycles of one iteration */
     int64_t unroll;   /* a factor, or HCL__COMPLETELY */
     int64_t units;    /* hcl_parallel's factor, or HCL__COMPLETELY if it gave none */
-    bool overlapped;  /* each process of its DATAFLOW body may run an iteration ahead of its readers
-                       */
+    bool is_one_of_overlapped; /* an overlapped loop became several, all with this one's bounds */
+    bool overlapped; /* each process of its DATAFLOW body may run an iteration ahead of its readers
+                      */
 } hcl__loop;
 
 typedef enum { HCL__WHOLE, HCL__COMPLETE, HCL__CYCLIC, HCL__BLOCK } hcl__banking;

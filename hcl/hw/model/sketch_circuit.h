@@ -121,6 +121,11 @@ static hcl__sketch *hcl__sketch_straight_block(hcl__machine_sketcher *m,
 static hcl__sketch *hcl__open_counter_sketch(hcl__machine_sketcher *m, hcl__hw_counter counter,
                                              hcl__ir loop) {
     const hcl__foreseen *value;
+    /* Whatever data makes their end, those loops pass the same tokens, so any one value will do. */
+    if (loop->as.loop->is_one_of_overlapped && counter.hi->holder &&
+        !hcl__foresee_input(m, counter.hi))
+        m->values[counter.hi->holder->index] =
+            hcl__foreseen_number(m->s->ctx, hcl__assumed_trips(m->s, loop));
     hcl__sketch *sketch = hcl__open_loop_sketch(m->s, counter.holder ? counter.loop : loop,
                                                 hcl__foresee_input(m, counter.lo),
                                                 hcl__foresee_input(m, counter.hi), &value);
