@@ -117,7 +117,7 @@ hcl_status hcl_report(hcl_design *design, FILE *out, const hcl_report_options *o
     hcl__findings f = {design->name, design->target, .is_hardware = !system->is_native};
     HCL__EACH(i, system->parts)
         if (f.target.backend == HCL__VERILOG && !system->parts.at[i].on_host)
-            hcl__check_synthesizable(ctx, &system->parts.at[i].program);
+            hcl__check_synthesizable(ctx, &system->parts.at[i].program, f.target.platform);
     f.figures = f.is_hardware ? hcl__estimate_of(ctx, system, f.target, true)
                               : hcl__processor_figures(design);
     hcl__add_report_notes(ctx, system, &f);
