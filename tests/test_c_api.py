@@ -41,7 +41,7 @@ def run(text, folder, flags=()):
 
 
 def test_the_manuals_example(tmp_path):
-    manual = (support.ROOT / "docs" / "command-line.md").read_text()
+    manual = (support.ROOT / "docs" / "calling.md").read_text()
     program = support.compile_program(re.search(r"```c\n(.*?)```", manual, re.DOTALL)[1])
     assert support.succeed(program, cwd=tmp_path).stdout == "2 -4 6\n"
     assert (tmp_path / "twice.prj" / "kernel.cpp").exists()

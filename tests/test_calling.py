@@ -254,12 +254,6 @@ def example(language):
     return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
-def test_the_manuals_c_program():
-    env = {"HCL_CACHE": support.CACHE / "projects", "HCL_AP_INCLUDE": support.ap_include()}
-    printed = support.succeed(support.compile_program(example("c")), env=env).stdout
-    assert printed.splitlines() == [f"{2 * a} -4 6" for a in range(1, 1001)]
-
-
 def test_the_manuals_python_program(tmp_path):
     (tmp_path / "gemm").symlink_to(support.generator_file("generators/gemm.c").program)
     env = {**vendor.CLEAN, "HCL_AP_INCLUDE": support.ap_include(), "CXXFLAGS": "-O0"}

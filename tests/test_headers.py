@@ -95,12 +95,12 @@ def test_gcc_and_clang_build_generators_that_emit_the_same_bytes(tmp_path):
             assert file.read_text() == (tmp_path / f"{source.stem}.prj" / file.name).read_text()
 
 
-def test_the_readme_builds_its_generator_from_one_file_and_runs_it(tmp_path):
+def test_the_commands_of_the_readme_work(tmp_path):
     readme = (ROOT / "README.md").read_text()
-    (tmp_path / "blur.c").write_text(re.search(r"```c\n(.*?)```", readme, re.DOTALL)[1])
-    command = re.search(r"^cc .*generators/edges.c.*$", readme, re.MULTILINE)[0]
-    for name in ["hcl.h", "hcl", "generators"]:
+    for name in ["hcl.h", "hcl", "examples"]:
         (tmp_path / name).symlink_to(ROOT / name)
-    support.succeed("sh", "-c", command, cwd=tmp_path)
-    assert "hls::stream" in (tmp_path / "edges.prj" / "kernel.cpp").read_text()
-    support.Generator((tmp_path / "blur.c").read_text()).check("sim", "H=9", "W=12")
+    support.succeed("sh", "-ec", re.search(r"```sh\n(.*?)```", readme, re.DOTALL)[1], cwd=tmp_path)
+    assert "pipeline II=1" in (tmp_path / "smooth.prj" / "kernel.cpp").read_text()
+    for command in re.findall(r"^\| `(\./smooth.*?)`", readme, re.MULTILINE):
+        support.succeed("sh", "-c", command, cwd=tmp_path)
+    assert (tmp_path / "ice.prj" / "kernel.v").exists()

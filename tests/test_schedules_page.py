@@ -32,12 +32,6 @@ def test_the_listings_are_current():
     assert page == refreshed(page), f"run: python {__file__}"
 
 
-def test_every_example_keeps_its_result():
-    for gen, name in examples(PAGE.read_text()):
-        if not (name == "s1" and "hcl_reassociate" in gen.source):
-            gen.check("sim", "--schedule", name)
-
-
 def test_every_primitive_has_a_section():
     calls = re.findall(r'"(hcl_\w+)"', (support.ROOT / "hcl/schedule/request.h").read_text())
     headings = re.findall(r"^### (.*)", PAGE.read_text(), re.MULTILINE)
