@@ -37,7 +37,8 @@ static bool hcl__is_known_factor(hcl__ir node) {
 }
 
 static hcl__area hcl__product_area(const hcl__platform *platform, int a, int b, bool is_known) {
-    if (!platform->dsps || hcl__min64(a, b) <= (is_known ? 5 : 3))
+    int widest_in_logic = platform->backend != HCL__VERILOG ? 9 : is_known ? 5 : 3;
+    if (!platform->dsps || hcl__min64(a, b) <= widest_in_logic)
         return hcl__logic_area(a * b / (is_known ? 4.0 : 1.0), 0);
     return hcl__logic_area(0, (double)(hcl__ceil_div(a, 18) * hcl__ceil_div(b, 18)));
 }
@@ -98,7 +99,7 @@ static double hcl__expected_amount(hcl__priced_plans priced, int kind, double ro
     double below[2] = {0, 0}, above[2] = {INFINITY, 0};
     HCL__EACH(i, priced) {
         double own = priced.at[i].rough.of[kind], *side = own <= rough ? below : above;
-        if (own <= rough ? own >= below[0] : own <= above[0]) {
+        if (own > 0 && (own <= rough ? own >= below[0] : own <= above[0])) {
             side[0] = own;
             side[1] = priced.at[i].estimated.of[kind];
         }
@@ -107,7 +108,8 @@ static double hcl__expected_amount(hcl__priced_plans priced, int kind, double ro
         return below[1] + (above[1] - below[1]) * (rough - below[0]) / (above[0] - below[0]);
     double slope = below[0] > 0 ? below[1] / below[0] : 1;
     if (kind < HCL__OF_RAMS)
-        slope = fmin(0.85 * slope, priced.count > 1 ? 0.5 + 0.5 * slope : 0.9);
+        slope = fmin((kind == HCL__OF_LUTS ? 0.85 : 0.6) * slope,
+                     priced.count > 1 ? 0.5 + 0.5 * slope : 0.9);
     return below[1] + (rough - below[0]) * (kind == HCL__OF_RAMS ? fmin(slope, 1) : slope);
 }
 

@@ -62,6 +62,22 @@ static void hcl__propose_banks_in(hcl__proposal *p, hcl__bank_planner *planner, 
         }
 }
 
+/* Whether some pipeline may make several accesses to a RAM of the user's. */
+static bool hcl__may_need_banks(const hcl__selector *s, const hcl__layout_plan *plan) {
+    hcl__shapes shapes = {0};
+    hcl__shapes_in_force(s->ctx, plan, s->survey.root, &(hcl__map){0}, &shapes);
+    HCL__EACH(i, shapes)
+        HCL__EACH(j, shapes.at[i]->feeds) {
+            hcl__sym tensor = shapes.at[i]->feeds.at[j].tensor;
+            const hcl__passage *flow = hcl__get(&s->flows.of, tensor);
+            bool is_logic = tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE;
+            if (!hcl__is_argument(tensor) && !tensor->is_buffer && !is_logic &&
+                !(flow && plan->streams[flow->index]))
+                return true;
+        }
+    return false;
+}
+
 static void hcl__propose_all_banks(hcl__proposal *p, const hcl__program *program) {
     hcl__bank_planner planner = {.program = program, .claims.by_text = true, .plans_all = true};
     hcl__find_all_bank_demands(p->scheduler->ctx, &planner);

@@ -148,6 +148,7 @@ static void hcl__price_window_outside(const hcl__shape *shape, hcl__raster raste
     for (int i = 0; i <= hcl__place_in_raster(raster, last->level); i++)
         steps *= (double)hcl__span_width(raster.at[i]->slide->positions);
     feed->area.of[HCL__OF_NODES] += 10 * feed->turns;
+    feed->area.of[HCL__OF_FLIP_FLOPS] += feed->turns * feed->tensor->type.bits;
     feed->slides_in_fusion = shape->order == HCL__FUSED && last->level == shape->top;
     if (feed->slides_in_fusion) {
         feed->stretch = steps / last->level->turns;
@@ -157,10 +158,14 @@ static void hcl__price_window_outside(const hcl__shape *shape, hcl__raster raste
     feed->delay = steps * (intake > 4 ? intake + HCL__DRAIN_CYCLES : 4);
 }
 
+static hcl__raster hcl__argument_raster(hcl__ctx *ctx, const hcl__shape *shape, hcl__sym tensor) {
+    hcl__loop_use *use = hcl__use_at(hcl__outermost_level(shape->inner), tensor);
+    return use->is_off_chip ? hcl__raster_of(ctx, use) : (hcl__raster){0};
+}
+
 /* Whether each iteration takes the next few elements of an argument, as a wide port gives them. */
 static bool hcl__takes_words(hcl__ctx *ctx, const hcl__shape *shape, const hcl__feed *feed) {
-    hcl__raster raster =
-        hcl__raster_of(ctx, hcl__use_at(hcl__outermost_level(shape->inner), feed->tensor));
+    hcl__raster raster = hcl__argument_raster(ctx, shape, feed->tensor);
     return hcl__place_in_raster(raster, hcl__pipelined_level(shape)) >= 0 &&
            raster.at[0]->access != (HCL__READS | HCL__WRITES) && hcl__is_argument(feed->tensor) &&
            hcl__keeps_raster(shape, raster, feed) && !hcl__window_outside(shape, raster, feed);
@@ -238,6 +243,12 @@ static bool hcl__price_buffer(const hcl__feeder *f, const hcl__shape *shape, hcl
     if (feed->is_doubled)
         feed->delay = fmax(feed->delay - busy, 0) + copy * at->parent->turns + 4 * times;
     hcl__area area = hcl__bank_area(f, feed->tensor, elements, turns);
+    hcl__raster raster = hcl__argument_raster(f->ctx, shape, feed->tensor);
+    if (turns > 2 && hcl__window_outside(shape, raster, feed)) { /* each tap may be in any bank */
+        feed->area.of[HCL__OF_LUTS] += turns * turns * feed->tensor->type.bits;
+        feed->delay +=
+            turns > 8 ? turns * hcl__window_outside(shape, raster, feed)->level->turns : 0;
+    }
     hcl__add_area(&feed->area, area, feed->is_doubled ? 2 : 1);
     feed->area.of[HCL__OF_NODES] += 20 + (feed->is_doubled ? shape->area.of[HCL__OF_NODES] / 4 : 0);
     return feed->area.of[HCL__OF_RAMS] <= f->most_rams;
@@ -285,6 +296,14 @@ static void hcl__feed_from_outside(const hcl__feeder *f, const hcl__shape *shape
     if (feed->ii == 1 && feed->delay == 0)
         return;
     hcl__feed other = plain;
+    other.outer_window = hcl__argument_raster(f->ctx, shape, use->tensor);
+    const hcl__loop_use *last = hcl__window_outside(shape, other.outer_window, &plain);
+    if (last && last->level != shape->inner && other.outer_window.at[0]->access == HCL__READS &&
+        hcl__keeps_raster(shape, other.outer_window, &plain)) {
+        hcl__price_window_outside(shape, other.outer_window, &other);
+        hcl__keep_better_feed(shape, feed, other);
+    }
+    other = plain;
     bool is_read_once = shape->iterations * turns <= 2.0 * (double)hcl__element_count(use->tensor);
     if (is_read_once && !use->is_irregular && hcl__price_ports(&other, spread))
         hcl__keep_better_feed(shape, feed, other);
@@ -384,6 +403,15 @@ static void hcl__feed_from_stream(const hcl__feeder *f, const hcl__shape *shape,
                                   hcl__feed *feed) {
     hcl__loop_use *last = raster.at[raster.count - 1], *inside = hcl__sole_inner_use(last);
     feed->is_fitful = hcl__place_in_raster(raster, hcl__pipelined_level(shape)) < 0;
+    double word = hcl__copies_in(shape, last->level) * (double)last->slide->stride;
+    if (hcl__copies_in(shape, last->level) > 1 &&
+        word < (double)feed->tensor->dims[last->slide->dim])
+        feed->word = (int64_t)word;
+    /* If the other end moves whole rows, gathering one will stand between this loop and the next.
+     */
+    if (shape->order == HCL__FUSED && last->level == shape->top &&
+        last->level->trips <= HCL__MOST_AUTO_PORTS)
+        feed->starts = last->level->parent->turns;
     hcl__price_window_outside(shape, raster, feed);
     if (feed->turns > 1 && last->access == HCL__READS && last->level->depth < shape->top->depth &&
         inside && hcl__intake_of(last) > 16 && !feed->window &&

@@ -21,6 +21,7 @@ typedef struct {
     HCL__LIST(hcl__raster) rasters; /* of each end */
     int index;
     bool is_refused;
+    int64_t word; /* that its ends have in common, in the plan being added up; 0 for any */
 } hcl__passage;
 
 typedef struct {

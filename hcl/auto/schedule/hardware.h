@@ -263,10 +263,11 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
 }
 
 /* Lowers a plan, with the banks that it turns out to need. */
-static bool hcl__lower_plan(hcl__proposal *p, hcl__system *system, const hcl__auto_move **culprit) {
-    if (!hcl__try_moves(p->scheduler, p->moves, "regions", system, culprit))
+static bool hcl__lower_plan(hcl__proposal *p, bool may_need_banks, hcl__system *system,
+                            const hcl__auto_move **culprit) {
+    if (may_need_banks && !hcl__try_moves(p->scheduler, p->moves, "regions", system, culprit))
         return false;
-    HCL__EACH(i, system->parts)
+    for (int i = 0; may_need_banks && i < system->parts.count; i++)
         if (!system->parts.at[i].on_host)
             hcl__propose_all_banks(p, &system->parts.at[i].program);
     /* Verilog's last pass builds each pipeline to check a stated interval, as the estimate will. */
@@ -287,7 +288,7 @@ static bool hcl__try_plan(hcl__autoscheduler *s, hcl__selector *selector,
     hcl__system system;
     const hcl__auto_move *culprit;
     hcl__propose_plan(&p, selector, plan);
-    if (hcl__lower_plan(&p, &system, &culprit))
+    if (hcl__lower_plan(&p, hcl__may_need_banks(selector, plan), &system, &culprit))
         verdict = hcl__judge(s, selector, plan, p.moves, &system);
     if (s->deadline && s->ctx->effort >= s->deadline) {
         selector->limit.of[HCL__OF_NODES] = 0.4 * plan->area.of[HCL__OF_NODES];
@@ -306,25 +307,26 @@ static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hc
                               hcl__appraisal *best) {
     selector->most_lanes = 1; /* a small plan first, to fall back on and to find the scale */
     selector->slack = 3;
-    bool has_hoped = false;
+    double hope = 1;
     for (int trials = 0, refusals = 0;
          trials < HCL__MOST_TRIALS && refusals < HCL__MOST_REFUSALS;) {
         double left = HCL__MOST_EFFORT - hcl__effort_so_far(s);
         bool fits = best->merit < HCL__UNFIT;
-        if (left < (fits ? 0.15 : -1) * HCL__MOST_EFFORT && best->merit < INFINITY)
+        if (left < (fits ? 0.15 : -0.1) * HCL__MOST_EFFORT && best->merit < INFINITY)
             return;
         hcl__layout_plan plan = hcl__select_plan(selector);
         double gain = best->merit - hcl__plan_merit(selector, &plan, plan.cycles);
         if (plan.cycles == INFINITY || gain < (selector->slack > 1 ? 0.3 : 0.02)) {
-            if (selector->slack > 1 || has_hoped)
+            if (selector->slack > 1 || hope < 0.1)
                 return;
-            selector->slack = 2; /* a much faster plan may be smaller than it looks */
-            has_hoped = true;
+            selector->slack = 1 + hope; /* a much faster plan may be smaller than it looks */
+            hope /= 3;
             continue;
         }
         bool has_copies = selector->most_lanes > 1 && best->merit < INFINITY;
         s->deadline = has_copies
-                          ? s->ctx->effort + (uint64_t)(fits ? 0.7 * left : HCL__MOST_EFFORT / 2.0)
+                          ? s->ctx->effort + (uint64_t)(fits ? fmin(left, 0.55 * HCL__MOST_EFFORT)
+                                                             : 0.4 * HCL__MOST_EFFORT)
                           : 0;
         if (!hcl__try_plan(s, selector, &plan, moved, best)) {
             refusals++;
@@ -332,7 +334,8 @@ static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hc
         }
         trials++;
         selector->most_lanes = HCL__MOST_AUTO_LANES;
-        selector->slack = 1;
+        /* The last plan that there is time for should be sure to fit. */
+        selector->slack = hcl__effort_so_far(s) > 0.45 * HCL__MOST_EFFORT ? 0.95 : 1;
     }
 }
 

@@ -191,13 +191,18 @@ static void hcl__list_units(const hcl__lister *l, hcl__shape shape, bool is_free
     }
 }
 
-/* Whether the loop is the last to move a stream's window, whose steps will then lie in its body. */
-static bool hcl__slides_a_stream(const hcl__lister *l, const hcl__level *level, hcl__level *inner) {
+/* Whether a stream may put steps into the loop's body: to move its window, or to gather a row. */
+static bool hcl__slides_a_stream(const hcl__lister *l, const hcl__level *level, hcl__level *inner,
+                                 bool has_fused) {
     hcl__shape shape = {inner, .top = inner};
     HCL__EACH(i, level->uses) {
         hcl__feed feed = {.tensor = level->uses.at[i]->tensor};
-        if (hcl__window_outside(&shape, hcl__raster_at(&l->feeder, &shape, feed.tensor), &feed) ==
-            level->uses.at[i])
+        hcl__raster raster = hcl__raster_at(&l->feeder, &shape, feed.tensor);
+        hcl__raster swept =
+            raster.count ? raster : hcl__argument_raster(l->feeder.ctx, &shape, feed.tensor);
+        if (hcl__window_outside(&shape, swept, &feed) == level->uses.at[i] ||
+            (has_fused && raster.count > 1 &&
+             hcl__place_in_raster(raster, level) == raster.count - 2))
             return true;
     }
     return false;
@@ -218,7 +223,7 @@ static void hcl__list_orders(const hcl__lister *l, hcl__shape shape, bool is_fre
          hcl__has_movable_outer(level) && level->outer->kids.count == 1;) {
         shape.top = level = level->outer;
         shape.order = HCL__FUSED;
-        bool slides = hcl__slides_a_stream(l, level, shape.inner);
+        bool slides = hcl__slides_a_stream(l, level, shape.inner, has_fused);
         if ((!has_fused && !hcl__is_perfect(level) && level->latency > 0) || slides)
             hcl__list_units(l, shape, true);
         has_fused |= !hcl__is_perfect(level);

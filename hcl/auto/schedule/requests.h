@@ -274,16 +274,16 @@ static void hcl__propose_stream(hcl__phraser *w, const hcl__layout_plan *plan, h
                  flow->tensor->name);
 }
 
-/* These come before their loop is fused. */
-static void hcl__propose_fused_windows(hcl__phraser *w, const hcl__selector *s,
+/* Windows that move outside the pipelined loop come before any fusion of theirs. */
+static void hcl__propose_outer_windows(hcl__phraser *w, const hcl__selector *s,
                                        const hcl__layout_plan *plan, const hcl__shape *shape) {
     HCL__EACH(i, shape->feeds) {
         hcl__sym tensor = shape->feeds.at[i].tensor;
         const hcl__passage *flow = hcl__get(&s->flows.of, tensor);
-        if (!shape->feeds.at[i].slides_in_fusion || !plan->streams[flow->index])
-            continue;
-        hcl__raster raster = hcl__raster_at(&(hcl__feeder){.flows = &s->flows}, shape, tensor);
-        for (int j = 0; j <= hcl__place_in_raster(raster, shape->top); j++)
+        hcl__raster raster = shape->feeds.at[i].outer_window;
+        if (!raster.count && shape->feeds.at[i].slides_in_fusion && plan->streams[flow->index])
+            raster = hcl__raster_at(&(hcl__feeder){.flows = &s->flows}, shape, tensor);
+        for (int j = 0; j < raster.count && raster.at[j]->level->depth <= shape->top->depth; j++)
             if (hcl__needs_window(raster.at[j], false) || raster.at[j]->level == shape->top)
                 hcl__propose_window(w, tensor->origin, raster.at[j]);
     }
@@ -347,10 +347,9 @@ static void hcl__propose_plan(hcl__proposal *p, const hcl__selector *s,
         p->owner = shapes.at[i];
         hcl__propose_order(&w, shapes.at[i]);
         hcl__propose_lanes(&w, shapes.at[i]);
-        if (shapes.at[i]->order == HCL__FUSED) {
-            hcl__propose_fused_windows(&w, s, plan, shapes.at[i]);
+        hcl__propose_outer_windows(&w, s, plan, shapes.at[i]);
+        if (shapes.at[i]->order == HCL__FUSED)
             hcl__propose_fusion(&w, shapes.at[i]);
-        }
         hcl__propose_pipeline(&w, shapes.at[i]);
     }
     p->owner = NULL;

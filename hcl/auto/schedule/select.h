@@ -126,6 +126,9 @@ static void hcl__settle_plan(const hcl__selector *s, hcl__layout_plan *plan,
         const hcl__feed *feed = &shape->feeds.at[i];
         if (feed->leaves_order)
             plan->streams[((hcl__passage *)hcl__get(&s->flows.of, feed->tensor))->index] = false;
+        hcl__passage *flow = feed->word ? hcl__get(&s->flows.of, feed->tensor) : NULL;
+        if (flow)
+            flow->word = hcl__common_divisor(flow->word, feed->word);
         if (feed->is_doubled)
             plan->overlaps[feed->buffer->outer->index] = false;
     }
@@ -140,11 +143,24 @@ static hcl__area hcl__second_banks(const hcl__selector *s, const hcl__level *lev
     return area;
 }
 
+/* An end that is wider than its FIFO takes several cycles an iteration. */
+static double hcl__cycles_with_streams(const hcl__selector *s, const hcl__layout_plan *plan,
+                                       const hcl__shape *shape) {
+    double ii = shape->ii;
+    HCL__EACH(i, shape->feeds) {
+        const hcl__feed *feed = &shape->feeds.at[i];
+        const hcl__passage *flow = feed->word ? hcl__get(&s->flows.of, feed->tensor) : NULL;
+        if (flow && flow->word && plan->streams[flow->index])
+            ii = fmax(ii, (double)feed->word / (double)flow->word);
+    }
+    return shape->cycles + shape->iterations * (ii - shape->ii);
+}
+
 /* `joined` has, for each loop, the index of the last one that a stream joins it to. */
 static double hcl__plan_cycles(const hcl__selector *s, hcl__layout_plan *plan,
                                const hcl__level *level, const int *joined, bool may_overlap) {
     if (plan->shapes[level->index])
-        return plan->shapes[level->index]->cycles;
+        return hcl__cycles_with_streams(s, plan, plan->shapes[level->index]);
     double sum = hcl__own_cycles(level), slowest = 0, region = 0;
     int last = 0;
     HCL__EACH(i, level->kids) {
@@ -184,8 +200,10 @@ static void hcl__total_plan(const hcl__selector *s, hcl__layout_plan *plan, int 
     plan->hidden = 0;
     plan->signature = s->deepens_fifos;
     memset(joined, 0, (size_t)(s->survey.levels.count + 1) * sizeof *joined);
-    HCL__EACH(i, s->flows.all)
+    HCL__EACH(i, s->flows.all) {
         plan->streams[i] = !s->flows.all.at[i]->is_refused;
+        s->flows.all.at[i]->word = 0;
+    }
     hcl__settle_plan(s, plan, s->survey.root);
     for (int turn = 0; turn < 2 * s->flows.all.count; turn++) { /* inputs last */
         int i = turn % s->flows.all.count;
@@ -241,8 +259,11 @@ static double hcl__merit(double cycles, double weight, double excess) {
 static double hcl__plan_merit(const hcl__selector *s, const hcl__layout_plan *plan, double cycles) {
     hcl__area expected = hcl__expected_area(s, plan->area), hoped = expected;
     for (int k = 0; k < HCL__OF_NODES; k++)
-        hoped.of[k] = k < HCL__OF_RAMS || !s->priced.count ? hoped.of[k] / s->slack - (s->slack - 1)
-                                                           : hoped.of[k];
+        hoped.of[k] = k < HCL__OF_RAMS || !s->priced.count
+                          ? hoped.of[k] / s->slack - fmax(s->slack - 1, 0)
+                          : hoped.of[k];
+    if (!s->priced.count) /* they depend on the depth of a pipeline, which is not known */
+        hoped.of[HCL__OF_FLIP_FLOPS] = 0;
     return hcl__merit(cycles, hcl__weigh_area(s, expected), hcl__largest_share(s, hoped));
 }
 
@@ -300,6 +321,8 @@ static void hcl__sweep_times(const hcl__selector *s, hcl__plan_search *search,
     hcl__layout_plan *plan = &search->next;
     hcl__copy_plan(s, plan, &search->best);
     plan->shapes[level->index] = NULL;
+    HCL__EACH(i, s->flows.all)
+        s->flows.all.at[i]->word = 0;
     HCL__EACH(i, level->kids)
         for (int step = HCL__PRICE_STEPS - 1; step >= 0; step--) {
             const hcl__level *kid = level->kids.at[i];

@@ -24,9 +24,12 @@ typedef struct {
     int64_t ports[HCL_MAX_RANK]; /* banks of an argument; 0 for none */
     int64_t copy_lanes;          /* elements that the copy takes in a cycle; 0 for one */
     bool is_doubled, is_in_registers, leaves_order;
-    bool slides_in_fusion; /* a stream whose window moves with the top loop */
-    bool is_fitful;        /* a stream that the nest uses in fits and starts */
-    bool is_in_order;      /* an argument that it sweeps once */
+    int64_t
+        word; /* of a stream: the part of a row that an iteration moves; 0 for one element or all */
+    hcl__raster outer_window; /* of an argument, whose window moves outside the pipelined loop */
+    bool slides_in_fusion;    /* a stream whose window moves with the top loop */
+    bool is_fitful;           /* a stream that the nest uses in fits and starts */
+    bool is_in_order;         /* an argument that it sweeps once */
 
     double ii, stretch;   /* what it allows; how many times more iterations its window takes */
     double delay, starts; /* cycles outside the pipeline; how often that must drain for them */
