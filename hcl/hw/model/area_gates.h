@@ -178,7 +178,7 @@ static void hcl__bill_comparison(hcl__bill *bill, hcl__op op, const hcl__gate *a
                                  const hcl__gate *b) {
     hcl__wanted_bits x = hcl__live_bits(a), y = hcl__live_bits(b);
     const hcl__gate *limit = !x.hi ? a : !y.hi ? b : NULL;
-    double bits = fmax(x.hi, y.hi);
+    double bits = fmax(x.hi - x.lo, y.hi - y.lo);
     int power = -1;
     if (limit && hcl__is_constant_gate(limit) && !limit->node->range.lo.words &&
         limit->node->range.lo.small < INT64_MAX)
@@ -196,6 +196,15 @@ static void hcl__bill_comparison(hcl__bill *bill, hcl__op op, const hcl__gate *a
 static void hcl__bill_choice(hcl__bill *bill, const hcl__gate *a, const hcl__gate *b, int bits) {
     bool has_constant = hcl__is_constant_gate(a) || hcl__is_constant_gate(b);
     bill->parts[has_constant ? HCL__GATE_BIT : HCL__CHOICE_BIT] += bits;
+}
+
+/* A row of choices for each bit of the count, from the operand's width to the result's. */
+static void hcl__bill_shift(hcl__bill *bill, const hcl__gate *a, const hcl__gate *count,
+                            hcl__wanted_bits wanted) {
+    hcl__wanted_bits x = hcl__live_bits(a), by = hcl__live_bits(count);
+    double rows = fmin(by.hi, log2(fmax(a->type.bits, wanted.hi)) + 1) - by.lo;
+    double width = (fmin(x.hi - x.lo, 2 * wanted.hi) + wanted.hi - wanted.lo) / 2;
+    bill->parts[HCL__SHIFT_BIT] += fmax(rows, 0) * width;
 }
 
 static void hcl__bill_float(hcl__gate_pricer *p, const hcl__gate *gate) {
@@ -232,11 +241,7 @@ static hcl__wanted_bits hcl__bill_operation(hcl__gate_pricer *p, const hcl__gate
     case HCL__DIV:
     case HCL__MOD: hcl__bill_quotient(p, gate); return all;
     case HCL__SHL:
-    case HCL__SHR:
-        parts[HCL__SHIFT_BIT] += (fmin(a->type.bits, 2 * wanted.hi) + bits) / 2 *
-                                 fmin(b->type.bits, log2(fmax(a->type.bits, wanted.hi)) + 1) /
-                                 (hcl__is_constant_gate(a) ? 3 : 1);
-        return all;
+    case HCL__SHR: hcl__bill_shift(p->bill, a, b, wanted); return all;
     case HCL__POPCOUNT: parts[HCL__CHOICE_BIT] += 1.5 * a->type.bits; return all;
     case HCL__MIN:
     case HCL__MAX:
