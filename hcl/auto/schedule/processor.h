@@ -176,7 +176,7 @@ static void hcl__propose_tile(hcl__cpu_planner *c, hcl__level *level) {
 static void hcl__propose_vectors(hcl__cpu_planner *c, hcl__level *nest) {
     hcl__phraser *w = &c->phraser;
     hcl__level *best = NULL;
-    size_t bytes = 8, own_bytes;
+    size_t bytes = 8, own_bytes = 8;
     double most = 0;
     for (hcl__level *level = nest; level; level = hcl__heaviest_kid(level)) {
         double gain =
