@@ -40,8 +40,13 @@ static hcl__ir hcl__overlap_by_tokens(hcl__ctx *ctx, hcl__ir node, void *unused)
         return node;
     ctx->site = node->site;
     if (hcl__last(node)->op == HCL__DATAFLOW) {
+        hcl__ir end = node->kids[HCL__HI], let = hcl__nothing(ctx);
+        if (end->op != HCL__CONST && end->op != HCL__VAR) { /* one register ends every process */
+            let = hcl__let(ctx, hcl__new_holder(ctx, HCL__VALUE_SYMBOL, "count", end), end);
+            node = hcl__with_kid(ctx, node, HCL__HI, hcl__var(ctx, let->symbol));
+        }
         node = hcl__without_renewals(ctx, hcl__with_handshakes(ctx, hcl__last(node), node), NULL);
-        return hcl__without_marks(ctx, node, NULL);
+        return hcl__seq(ctx, HCL__KIDS(let, hcl__without_marks(ctx, node, NULL)));
     }
     hcl__loop marks = *node->as.loop;
     marks.overlapped = false;
