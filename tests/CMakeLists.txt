@@ -20,8 +20,9 @@ set(sanitizer_options ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
 set_target_properties(hcl_prebuilt PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF EXCLUDE_FROM_ALL OFF)
 target_compile_options(hcl_prebuilt PRIVATE ${warnings} -O2)
 
-add_library(hcl_sanitized STATIC ${HCL_IMPLEMENTATION_SOURCE})
-target_link_libraries(hcl_sanitized PUBLIC hcl::hcl)
+# Shared, since the tests link hundreds of programs to it.
+add_library(hcl_sanitized SHARED ${HCL_IMPLEMENTATION_SOURCE})
+target_link_libraries(hcl_sanitized PUBLIC hcl::hcl ${sanitizers})
 target_compile_options(hcl_sanitized PRIVATE ${warnings} ${sanitizers} -g1
                                              -DHCL__SEPARATE_ALLOCATIONS)
 
