@@ -101,6 +101,12 @@ def test_a_large_picture(edges):
     assert traffic(report(edges, "--schedule", "none"))["img"] == (9 * 434 * 1022, 0)
 
 
+def test_a_streamed_argument_keeps_its_name(edges):
+    source = edges.source.replace("hcl_stream(blur);", "hcl_stream(blur), hcl_stream(img);")
+    moved = traffic(report(support.Generator(source), "H=8", "W=10"))
+    assert (moved["img"], moved["img_on_chip"]) == ((80, 0), (80, 80))
+
+
 def test_logic_is_near_that_of_synthesis(edges, tmp_path):
     support.need_tool("yosys")
     project = edges.emit(tmp_path, *ICE40)

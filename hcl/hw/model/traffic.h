@@ -21,7 +21,10 @@ static hcl__tensor_figures *hcl__tensor_row(hcl__ctx *ctx, hcl__estimate *figure
             figures->tensors.at[i].is_off_chip == is_off_chip)
             return &figures->tensors.at[i];
     const char *stem = (tensor->purpose ? tensor : tensor->origin)->name;
-    if (!is_off_chip && hcl__is_argument(tensor->origin))
+    bool is_copy = hcl__is_argument(tensor->origin);
+    HCL__EACH(i, figures->tensors)
+        is_copy |= figures->tensors.at[i].is_off_chip && !strcmp(figures->tensors.at[i].name, stem);
+    if (!is_off_chip && is_copy)
         stem = hcl__format(ctx, "%s_on_chip", tensor->origin->name);
     const char *name = stem;
     for (int i = 1; hcl__names_a_tensor_row(figures, name); i++)
