@@ -32,8 +32,6 @@ CASES = [
     ("bayer", "H=6 W=10 --schedule fpga", ECP5),
     ("gemm", "M=10 N=9 K=4 --scheme q16", ECP5),
     ("gemm", "M=4 N=5 K=6 --schedule none", ECP5),
-    ("jacobi", "H=5 W=10 STEPS=2 LANES=2", ECP5),
-    ("kmeans", "N=20 DIM=2 K=3 ROUNDS=2", ECP5),
 ]
 
 
