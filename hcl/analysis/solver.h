@@ -44,10 +44,6 @@ static bool hcl__add_product(int64_t *sum, int64_t a, int64_t b) {
     return llabs(*sum) <= HCL__SOLVER_LIMIT;
 }
 
-static int64_t hcl__common_divisor(int64_t a, int64_t b) {
-    return b ? hcl__common_divisor(b, a % b) : llabs(a);
-}
-
 /* Divides by the GCD and sets the hash. Returns false if no unknown is left in the row. */
 static bool hcl__tighten_row(hcl__inequalities *s, hcl__constraint *row) {
     int64_t *k = row->k, divisor = 0;

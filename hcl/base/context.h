@@ -166,4 +166,15 @@ static int64_t hcl__ceil_div(int64_t a, int64_t b) {
     return a / b + (a % b > 0);
 }
 
+static int64_t hcl__common_divisor(int64_t a, int64_t b) {
+    return b ? hcl__common_divisor(b, a % b) : llabs(a);
+}
+
+static int64_t hcl__power_of_two_from(int64_t least) {
+    int64_t power = 1;
+    while (power < least)
+        power *= 2;
+    return power;
+}
+
 #endif

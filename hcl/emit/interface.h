@@ -12,7 +12,6 @@ typedef struct {
     hcl__sym param, argument;
     hcl__port slice;        /* the part of the argument that it holds */
     const char *identifier; /* distinct from the other ports' and the kernel's */
-    const char *c_type;     /* of an element; NULL if C has none that is wide enough */
     const char *bundle;     /* its own memory interface; NULL if it is passed by value */
     int owner;              /* the first port with the same contents, whose buffer it shares */
     size_t element_bytes;
@@ -49,7 +48,6 @@ static hcl__interface hcl__describe_interface(hcl__names *names, const char *des
         port.slice = program->ports.at[i];
         port.argument = program->arguments.at[port.slice.argument];
         port.identifier = hcl__claim_name(names, port.param->name, "");
-        port.c_type = hcl__stored_c_type(ctx, port.param->type);
         if (port.param->kind == HCL__TENSOR_SYMBOL)
             port.bundle = hcl__format(ctx, "gmem%d", bundles++);
         port.element_bytes = hcl__element_bytes(port.param->type);

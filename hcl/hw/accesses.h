@@ -108,11 +108,6 @@ static void hcl__commit_registers(hcl__block_effects *p) {
 
 /* ---- Memories and channels ---- */
 
-static bool hcl__gate_gives_data(const hcl__gate *gate) {
-    return gate->kind == HCL__STORE_GATE || gate->kind == HCL__PUSH_GATE ||
-           gate->kind == HCL__WRITE_GATE;
-}
-
 static bool hcl__touches_exclude(const hcl__gate *a, const hcl__gate *b) {
     HCL__EACH(i, a->touches)
         HCL__EACH(j, b->touches)

@@ -179,4 +179,26 @@ static int hcl__gate_ready(const hcl__gate *gate) {
     return gate->start + gate->latency;
 }
 
+/* Its operands, and then its guard, which may be NULL. */
+static hcl__gate *hcl__gate_input(const hcl__gate *gate, int index) {
+    return index < gate->count ? gate->operands[index] : gate->guard;
+}
+
+static bool hcl__is_constant_gate(const hcl__gate *gate) {
+    return gate->kind == HCL__CONSTANT_GATE;
+}
+
+static bool hcl__gate_gives_data(const hcl__gate *gate) {
+    return gate->kind == HCL__STORE_GATE || gate->kind == HCL__PUSH_GATE ||
+           gate->kind == HCL__WRITE_GATE;
+}
+
+static bool hcl__is_channel_holder(const hcl__holder *holder) {
+    return holder->kind == HCL__FIFO || holder->kind == HCL__STREAM_PORT;
+}
+
+static hcl__type hcl__address_type(const hcl__holder *holder) {
+    return hcl__type_for(hcl__range_of(0, hcl__max64(holder->words - 1, 0)));
+}
+
 #endif

@@ -16,7 +16,7 @@ static int hcl__gate_latency(const hcl__hardware *hardware, const hcl__gate *gat
     if (gate->kind != HCL__COMPUTE_GATE || gate->op == HCL__SELECT)
         return 0;
     if (hardware->is_exact)
-        return hcl__unit_latency(gate->op, gate->operands[0]->type);
+        return hcl__hw_unit_for(gate->op, gate->operands[0]->type).latency;
     return gate->node && gate->node->op == gate->op
                ? hcl__operator_latency(hardware->platform, gate->node)
                : 0;

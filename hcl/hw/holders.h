@@ -16,14 +16,6 @@ typedef struct {
     hcl__holders banks;
 } hcl__housing;
 
-static bool hcl__is_channel_holder(const hcl__holder *holder) {
-    return holder->kind == HCL__FIFO || holder->kind == HCL__STREAM_PORT;
-}
-
-static hcl__type hcl__address_type(const hcl__holder *holder) {
-    return hcl__type_for(hcl__range_of(0, holder->words - 1));
-}
-
 static hcl__holder *hcl__new_register(hcl__ctx *ctx, const char *name, hcl__type type) {
     hcl__holder holder = {
         .kind = HCL__REGISTER, .name = name, .type = type, .words = 1, .parameter = -1};

@@ -6,8 +6,10 @@
 #include "../ir/program.h"
 #include "../target/platform.h"
 
-/* A table of this many elements is built as logic, once for each read. */
-enum { HCL__SMALL_TABLE = 256 };
+/* It is built as logic, once for each read. */
+static bool hcl__is_small_table(hcl__sym tensor) {
+    return tensor->table && hcl__element_count(tensor) <= 256;
+}
 
 typedef struct {
     hcl__memory memory;
@@ -53,9 +55,9 @@ static hcl__medium hcl__medium_of(hcl__home home) {
         return HCL__OFF_CHIP;
     if (home.memory.storage)
         return home.memory.storage == HCL_REGISTERS ? HCL__IN_REGISTERS : HCL__IN_RAM;
-    bool small_table = tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE;
-    return small_table || hcl__has_a_bank_per_element(&home.memory, tensor) ? HCL__IN_REGISTERS
-                                                                            : HCL__IN_RAM;
+    return hcl__is_small_table(tensor) || hcl__has_a_bank_per_element(&home.memory, tensor)
+               ? HCL__IN_REGISTERS
+               : HCL__IN_RAM;
 }
 
 static void hcl__pass_home(hcl__ctx *ctx, hcl__hardware *hardware, hcl__ir ref, hcl__sym param) {

@@ -61,11 +61,6 @@ static hcl__scheduler hcl__new_scheduler(const hcl__block_plan *plan) {
 
 /* ---- One pass ---- */
 
-/* Its operands, and then its guard, which may be NULL. */
-static hcl__gate *hcl__gate_input(const hcl__gate *gate, int index) {
-    return index < gate->count ? gate->operands[index] : gate->guard;
-}
-
 /* What the gate takes of the cycle after that input has arrived. */
 static int hcl__delay_after_input(const hcl__scheduler *s, const hcl__gate *gate, int index) {
     int delay = s->timings[gate->index].delay;

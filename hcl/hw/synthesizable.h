@@ -3,6 +3,7 @@
 #define HCL__HW_SYNTHESIZABLE_H
 
 #include "../ir/program.h"
+#include "../target/platform.h"
 
 static bool hcl__is_float64(hcl__ir node) {
     return node->type.kind == HCL__FLOAT && node->type.bits == 64;
@@ -44,7 +45,7 @@ static void hcl__check_synthesizable(hcl__ctx *ctx, const hcl__program *program,
                                      const hcl__platform *platform) {
     HCL__EACH(i, program->functions)
         hcl__check_operations(ctx, program->functions.at[i].body);
-    if (strncmp(platform->name, "ice40", 5) != 0)
+    if (hcl__fabric_of(platform) != HCL__ICE40_FABRIC)
         return;
     HCL__EACH(i, program->tables)
         hcl__refuse_lut_ram(ctx, platform, program->tables.at[i]);

@@ -75,6 +75,10 @@ static hcl__ir hcl__find(hcl__ir node, bool (*test)(hcl__ir node, const void *en
     return NULL;
 }
 
+static bool hcl__is_same_node(hcl__ir node, const void *other) {
+    return node == other;
+}
+
 static bool hcl__names_symbol(hcl__ir node, const void *symbol) {
     return node->symbol == symbol;
 }

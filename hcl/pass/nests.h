@@ -21,12 +21,8 @@ typedef struct {
     hcl__nodes hoisted;  /* ALLOCs, which must now outlast an iteration */
 } hcl__nest_sinker;
 
-static bool hcl__is_very_node(hcl__ir node, const void *wanted) {
-    return node == wanted;
-}
-
 static bool hcl__holds_loop(hcl__ir node, hcl__ir loop) {
-    return node->traits & HCL__LOOPS && hcl__find(node, hcl__is_very_node, loop);
+    return node->traits & HCL__LOOPS && hcl__find(node, hcl__is_same_node, loop);
 }
 
 static void hcl__append_when(hcl__ctx *ctx, hcl__nodes *out, hcl__ir test, hcl__nodes *waiting) {

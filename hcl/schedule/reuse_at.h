@@ -48,10 +48,6 @@ static const hcl__facts *hcl__next_common_loop(hcl__accesses reads, const hcl__f
     return common;
 }
 
-static bool hcl__is_same_node(hcl__ir node, const void *other) {
-    return node == other;
-}
-
 static bool hcl__is_stage_around(hcl__ir node, const void *inner) {
     return node->op == HCL__STAGE && hcl__find(node, hcl__is_same_node, inner);
 }

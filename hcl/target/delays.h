@@ -19,11 +19,11 @@ typedef struct {
 
 static hcl__delays hcl__delays_of(const hcl__platform *platform) {
     hcl__delays delays = {0, 500, 350, 15, 1200, 2200};
-    if (!strcmp(platform->name, "ice40-hx8k"))
+    if (hcl__fabric_of(platform) == HCL__ICE40_FABRIC)
         delays = (hcl__delays){0, 2000, 1200, 150, 2400, 0};
-    if (!strcmp(platform->name, "ecp5-85k"))
+    if (hcl__fabric_of(platform) == HCL__ECP5_FABRIC)
         delays = (hcl__delays){0, 1500, 1100, 45, 5500, 7000};
-    delays.period = 1000000 / (platform->clock_mhz ? platform->clock_mhz : 100) - delays.flip_flop;
+    delays.period = 1000000 / hcl__simulated_mhz(platform) - delays.flip_flop;
     return delays;
 }
 

@@ -81,6 +81,14 @@ static int hcl__simulated_mhz(const hcl__platform *platform) {
     return platform->clock_mhz ? platform->clock_mhz : 100;
 }
 
+typedef enum { HCL__ICE40_FABRIC, HCL__ECP5_FABRIC, HCL__VENDOR_FABRIC } hcl__fabric;
+
+static hcl__fabric hcl__fabric_of(const hcl__platform *platform) {
+    if (platform->backend != HCL__VERILOG)
+        return HCL__VENDOR_FABRIC;
+    return platform->dsps ? HCL__ECP5_FABRIC : HCL__ICE40_FABRIC;
+}
+
 /* All that lowering needs to know of where the design goes. */
 typedef struct {
     const hcl__platform *platform;

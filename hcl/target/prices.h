@@ -8,14 +8,6 @@
 #include "../ir/node.h"
 #include "platform.h"
 
-typedef enum { HCL__ICE40_FABRIC, HCL__ECP5_FABRIC, HCL__VENDOR_FABRIC } hcl__fabric;
-
-static hcl__fabric hcl__fabric_of(const hcl__platform *platform) {
-    if (platform->backend != HCL__VERILOG)
-        return HCL__VENDOR_FABRIC;
-    return platform->dsps ? HCL__ECP5_FABRIC : HCL__ICE40_FABRIC;
-}
-
 /* clang-format off */
 /* name; its LUTs on an iCE40 (logic cells), on an ECP5, and on a chip with 6-input LUTs */
 #define HCL__LOGIC_PARTS(X) \
@@ -40,7 +32,7 @@ static hcl__fabric hcl__fabric_of(const hcl__platform *platform) {
 #define HCL__PART_ENUM(name, ice40, ecp5, vendor) HCL__##name,
 #define HCL__PART_PRICES(name, ice40, ecp5, vendor) {ice40, ecp5, vendor},
 
-typedef enum { HCL__LOGIC_PARTS(HCL__PART_ENUM) HCL__LOGIC_PART_COUNT } hcl__logic_part;
+enum { HCL__LOGIC_PARTS(HCL__PART_ENUM) HCL__LOGIC_PART_COUNT };
 
 static const double hcl__logic_prices[][HCL__VENDOR_FABRIC + 1] = {
     HCL__LOGIC_PARTS(HCL__PART_PRICES)};

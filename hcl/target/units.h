@@ -44,11 +44,6 @@ static hcl__hw_unit hcl__hw_unit_for(hcl__op op, hcl__type operand) {
     }
 }
 
-/* 0 if the operation has no unit, or one without registers. */
-static int hcl__unit_latency(hcl__op op, hcl__type operand) {
-    return hcl__hw_unit_for(op, operand).latency;
-}
-
 /* What goes between the parentheses of the instance's #(); "" if it takes no parameters. `b` is
  * read only for an integer division, and `node` only for a conversion. */
 static const char *hcl__unit_parameters(hcl__ctx *ctx, hcl__op op, hcl__type a, hcl__type b,

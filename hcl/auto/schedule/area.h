@@ -79,7 +79,7 @@ static hcl__area hcl__memory_area(const hcl__platform *platform, hcl__sym tensor
 }
 
 static hcl__area hcl__whole_memory_area(const hcl__platform *platform, hcl__sym tensor) {
-    if (tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE)
+    if (hcl__is_small_table(tensor))
         return hcl__logic_area(tensor->type.bits, 0);
     return hcl__memory_area(platform, tensor,
                             hcl__is_argument(tensor) ? 0 : (double)hcl__element_count(tensor), 1);

@@ -45,8 +45,7 @@ static void hcl__propose_banks_in(hcl__proposal *p, hcl__bank_planner *planner, 
             hcl__propose_banks_in(p, planner, node->kids[i]);
     hcl__sym tensor = node->symbol;
     if (node->op != HCL__ALLOC || tensor->kind != HCL__TENSOR_SYMBOL || tensor->is_buffer ||
-        !tensor->rank || tensor->rank != tensor->origin->rank ||
-        (tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE))
+        !tensor->rank || tensor->rank != tensor->origin->rank || hcl__is_small_table(tensor))
         return;
     hcl__claims claims = *hcl__claims_on(ctx, planner, tensor);
     int turns = hcl__unserved_accesses(ctx, claims, *node->as.memory);
@@ -70,7 +69,7 @@ static bool hcl__may_need_banks(const hcl__selector *s, const hcl__layout_plan *
         HCL__EACH(j, shapes.at[i]->feeds) {
             hcl__sym tensor = shapes.at[i]->feeds.at[j].tensor;
             const hcl__passage *flow = hcl__get(&s->flows.of, tensor);
-            bool is_logic = tensor->table && hcl__element_count(tensor) <= HCL__SMALL_TABLE;
+            bool is_logic = hcl__is_small_table(tensor);
             if (!hcl__is_argument(tensor) && !tensor->is_buffer && !is_logic &&
                 !(flow && plan->streams[flow->index]))
                 return true;

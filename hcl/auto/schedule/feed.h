@@ -10,7 +10,6 @@
 enum {
     HCL__MOST_AUTO_PORTS = 16,       /* of one argument */
     HCL__MOST_AUTO_REGISTERS = 1024, /* elements of one tensor */
-    HCL__READ_BACK_CYCLES = 64,      /* through a vendor's bus */
     HCL__DRAIN_CYCLES = 6
 };
 
@@ -258,9 +257,7 @@ static bool hcl__price_buffer(const hcl__feeder *f, const hcl__shape *shape, hcl
 static bool hcl__price_ports(hcl__feed *feed, const double *spread) {
     double ports = 1;
     for (int d = 0; d < feed->tensor->rank; d++) {
-        int64_t banks = 1;
-        while ((double)banks < spread[d])
-            banks *= 2;
+        int64_t banks = hcl__power_of_two_from((int64_t)ceil(spread[d]));
         feed->ports[d] = banks > 1 ? hcl__min64(banks, feed->tensor->dims[d]) : 0;
         ports *= (double)hcl__min64(banks, feed->tensor->dims[d]);
     }
@@ -287,11 +284,10 @@ static void hcl__feed_from_outside(const hcl__feeder *f, const hcl__shape *shape
         feed->area.of[HCL__OF_NODES] += 8 * turns;
         return;
     } else {
-        feed->ii =
-            fmax(turns,
-                 carried > 1
-                     ? carried + (f->platform->backend == HCL__VERILOG ? 0 : HCL__READ_BACK_CYCLES)
-                     : 1);
+        feed->ii = fmax(turns, carried > 1 ? carried + (f->platform->backend == HCL__VERILOG
+                                                            ? 0
+                                                            : HCL__ROUND_TRIP_LATENCY)
+                                           : 1);
     }
     if (feed->ii == 1 && feed->delay == 0)
         return;
@@ -375,7 +371,7 @@ static void hcl__feed_from_chip(const hcl__feeder *f, hcl__loop_use *use, hcl__f
                                 double turns, bool flows) {
     hcl__sym tensor = use->tensor;
     double elements = (double)hcl__element_count(tensor), bits = tensor->type.bits;
-    if (tensor->table && elements <= HCL__SMALL_TABLE)
+    if (hcl__is_small_table(tensor))
         return;
     if (feed->is_in_registers) {
         double muxes = use->is_irregular ? fmin(turns, 4) : 1;

@@ -94,7 +94,7 @@ static void hcl__declare_holder(hcl__rtl *m, const hcl__holder *holder) {
     }
     if (!holder->read_ports && !holder->write_ports && holder->kind != HCL__LOGIC_TABLE)
         return;
-    bool is_queue = hcl__holds_a_queue(holder);
+    bool is_queue = hcl__is_channel_holder(holder);
     wiring->name = hcl__claim_name(&m->names, holder->name, is_queue ? "_inst" : "");
     if (holder->kind == HCL__LOGIC_TABLE) {
         hcl__print_logic_table(m, holder, wiring->name);

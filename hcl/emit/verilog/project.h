@@ -81,7 +81,7 @@ static void hcl__fill_synthesis_rules(hcl__project_writer *w, hcl__pinouts pinou
     hcl__fill_hole(w, "SYNTH_TOP", only ? only->module : "shell");
     hcl__fill_hole(w, "SHELL_FILE", fits ? "" : " shell.v");
     hcl__fill_from_template(w, "FAMILY_SETTINGS",
-                            strncmp(w->platform->name, "ice40", 5)
+                            hcl__fabric_of(w->platform) == HCL__ECP5_FABRIC
                                 ? hcl__template_verilog_ecp5_mk
                                 : hcl__template_verilog_ice40_mk);
     hcl__fill_from_template(w, "BOARD_RULES", hcl__template_verilog_open_mk);

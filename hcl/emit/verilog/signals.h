@@ -78,11 +78,7 @@ static const char hcl__verilog_words[] =
     " vlSymsp clk rst start done unused ";
 
 static int hcl__address_bits(const hcl__holder *memory) {
-    return hcl__type_for(hcl__range_of(0, hcl__max64(memory->words - 1, 0))).bits;
-}
-
-static bool hcl__holds_a_queue(const hcl__holder *holder) {
-    return holder->kind == HCL__FIFO || holder->kind == HCL__STREAM_PORT;
+    return hcl__address_type(memory).bits;
 }
 
 static bool hcl__has_role(const hcl__holder *holder, hcl__signal_role role, bool is_axi) {
@@ -91,11 +87,11 @@ static bool hcl__has_role(const hcl__holder *holder, hcl__signal_role role, bool
     switch (role) {
     case HCL__VALUE: return holder->kind == HCL__REGISTER;
     case HCL__RADDR:
-    case HCL__WADDR: return holder->kind != HCL__REGISTER && !hcl__holds_a_queue(holder);
+    case HCL__WADDR: return holder->kind != HCL__REGISTER && !hcl__is_channel_holder(holder);
     case HCL__REN:
     case HCL__RDATA: return holder->kind != HCL__REGISTER;
     case HCL__RVALID:
-    case HCL__WREADY: return hcl__holds_a_queue(holder);
+    case HCL__WREADY: return hcl__is_channel_holder(holder);
     default: return role < HCL__TDATA;
     }
 }

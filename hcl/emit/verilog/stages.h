@@ -175,7 +175,7 @@ static void hcl__print_access(hcl__pipe *p, const hcl__gate *gate) {
     hcl__ctx *ctx = m->ctx;
     const hcl__holder *holder = gate->holder;
     hcl__rtl_stage *stage = &p->stages[gate->start];
-    bool writes = gate->kind != HCL__LOAD_GATE && gate->kind != HCL__POP_GATE;
+    bool writes = hcl__gate_gives_data(gate);
     hcl__port_use use = {0};
     hcl__code guard = hcl__guard_bit(p, gate, gate->start);
     if (hcl__uses_memory_port(gate))
@@ -189,7 +189,7 @@ static void hcl__print_access(hcl__pipe *p, const hcl__gate *gate) {
     }
     use.select = hcl__bit_and(ctx, hcl__stage_valid(p, gate->start), guard);
     use.enable = hcl__bit_and(ctx, hcl__stage_moves(p, gate->start), guard);
-    if (hcl__holds_a_queue(holder)) {
+    if (hcl__is_channel_holder(holder)) {
         hcl__net *ready = hcl__holder_net(m, holder, writes ? HCL__WREADY : HCL__RVALID, 0);
         hcl__code waits = hcl__bit_and(ctx, guard, hcl__bit_not(ctx, hcl__whole_net(m, ready)));
         stage->waits = hcl__bit_or(ctx, stage->waits, waits);
@@ -207,7 +207,7 @@ static void hcl__print_gate(hcl__pipe *p, const hcl__gate *gate) {
     hcl__rtl *m = p->d.m;
     hcl__tap *tap = p->d.values[gate->index].taps.at;
     if (gate->kind == HCL__WRITE_GATE || hcl__uses_memory_port(gate) ||
-        (gate->holder && hcl__holds_a_queue(gate->holder)))
+        (gate->holder && hcl__is_channel_holder(gate->holder)))
         hcl__print_access(p, gate);
     if (!tap)
         return;

@@ -159,11 +159,9 @@ static void hcl__bill_step(hcl__area_pricer *p, const hcl__hw_step *step) {
         HCL__EACH(i, block->counters)
             hcl__bill_counter(p, block->counters.at[i]);
         HCL__EACH(i, block->gates) {
-            hcl__gate_kind kind = block->gates.at[i]->kind;
-            if (block->gates.at[i]->holder)
-                p->demands[block->gates.at[i]->holder->index]
-                    .users[kind == HCL__WRITE_GATE || kind == HCL__STORE_GATE ||
-                           kind == HCL__PUSH_GATE]++;
+            const hcl__gate *gate = block->gates.at[i];
+            if (gate->holder)
+                p->demands[gate->holder->index].users[hcl__gate_gives_data(gate)]++;
         }
     }
     if (step->counter.holder)

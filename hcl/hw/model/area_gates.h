@@ -42,10 +42,6 @@ static void hcl__bill_control(hcl__bill *bill, double bits) {
     bill->parts[HCL__CONTROL_BIT] += bits;
 }
 
-static bool hcl__is_constant_gate(const hcl__gate *gate) {
-    return gate->kind == HCL__CONSTANT_GATE;
-}
-
 /* Whether it is only wires, and if so how far to the left they lead. */
 static bool hcl__is_only_wires(const hcl__gate *gate, int *shift) {
     int64_t count = 0;

@@ -150,9 +150,7 @@ static double hcl__foreseen_reach(hcl__op op, const hcl__ends *kids) {
 
 /* The least common multiple, where 0 stands for none; `a` if that is too large. */
 static int64_t hcl__common_period(int64_t a, int64_t b) {
-    int64_t divisor = a;
-    for (int64_t rest = b, next; rest; divisor = rest, rest = next)
-        next = divisor % rest;
+    int64_t divisor = hcl__common_divisor(a, b);
     return !a || !b ? a + b : (double)a * (double)b > 0x1p61 ? a : a / divisor * b;
 }
 

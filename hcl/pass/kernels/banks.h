@@ -18,13 +18,6 @@ typedef struct {
     hcl__map passed; /* those with a subscript that prints, and so cannot be written twice */
 } hcl__bank_mover;
 
-static int64_t hcl__power_of_two_from(int64_t least) {
-    int64_t power = 1;
-    while (power < least)
-        power *= 2;
-    return power;
-}
-
 static int64_t hcl__all_banks(hcl__ir alloc) {
     int64_t banks = 1;
     for (int d = 0; d < alloc->symbol->rank; d++)
