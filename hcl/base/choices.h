@@ -72,4 +72,15 @@ static int hcl__chosen(hcl__ctx *ctx, const char *what, const char *name, hcl__s
 /* A list that reads the array in place. */
 #define HCL__NAMES_IN(array) ((hcl__strings){(const char **)(array), HCL__COUNT_OF(array), 0})
 
+/* The stem, or else that with the least number from 2 which makes it new. */
+static const char *hcl__unused_choice(hcl__ctx *ctx, const char *stem, hcl__strings taken) {
+    const char *name = stem;
+    for (int i = 0, number = 1; i < taken.count;)
+        if (!strcmp(taken.at[i++], name)) {
+            name = hcl__format(ctx, "%s%d", stem, ++number);
+            i = 0;
+        }
+    return name;
+}
+
 #endif

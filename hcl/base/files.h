@@ -64,6 +64,24 @@ static bool hcl__is_folder(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+static int hcl__compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The names in it, sorted, with "." and ".."; none if it cannot be listed. */
+static hcl__strings hcl__names_in_folder(hcl__ctx *ctx, const char *path) {
+    hcl__strings names = {0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        HCL__APPEND(ctx, names, hcl__format(ctx, "%s", entry->d_name));
+    closedir(folder);
+    if (names.count)
+        qsort((void *)names.at, (size_t)names.count, sizeof *names.at, hcl__compare_paths);
+    return names;
+}
+
 /* The path from the root, through no link; unchanged if it does not exist. */
 static const char *hcl__resolve_path(hcl__ctx *ctx, const char *path) {
     char resolved[4096];
@@ -107,6 +125,15 @@ static _Noreturn void hcl__cannot_write(hcl__ctx *ctx, const char *path, int cau
                    "cannot write '%s': %s" HCL__HELP
                    "choose a folder that exists, is writable and has room",
                    path, strerror(cause));
+}
+
+/* `what` names the text. A NULL stream is stdout. */
+static void hcl__print_whole(hcl__ctx *ctx, FILE *out, const char *text, const char *what) {
+    out = out ? out : stdout;
+    if (fputs(text, out) < 0 || fflush(out) != 0)
+        hcl__fail_with(ctx, HCL_FAILED,
+                       "cannot print the %s: %s" HCL__HELP "print to a writable file that has room",
+                       what, strerror(errno));
 }
 
 /* Makes the folder, and those above it that are missing. */

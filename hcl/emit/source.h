@@ -5,6 +5,7 @@
 
 #include "../ir/program.h"
 #include "names.h"
+#include "remarks.h"
 #include "template.h"
 
 typedef struct hcl__source hcl__source;
@@ -226,6 +227,13 @@ static bool hcl__ends_in_return(hcl__ir node) {
     if (node->op == HCL__STAGE || (node->op == HCL__SEQ && node->count))
         return hcl__ends_in_return(hcl__last(node));
     return node->op == HCL__RETURN;
+}
+
+/* Says what a parameter's raw bits mean, where its type does not. */
+static void hcl__describe_parameter(hcl__source *source, const char *name, hcl_type format) {
+    const char *meaning = hcl__meaning_of_bits(source->ctx, format);
+    if (meaning)
+        hcl__source_line(source, "// %s is %s.", name, meaning);
 }
 
 #endif

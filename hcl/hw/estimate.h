@@ -11,14 +11,11 @@
 
 /* The largest share of the chip that any one kind of resource takes; over 1 if it does not fit. */
 static double hcl__share_of_chip(const hcl__platform *platform, hcl__resources used) {
-    const double pairs[][2] = {{used.luts, (double)platform->luts},
-                               {used.flip_flops, (double)platform->flip_flops},
-                               {used.block_rams, (double)platform->block_rams},
-                               {used.ultra_rams, (double)platform->ultra_rams},
-                               {used.dsps, (double)platform->dsps}};
     double share = 0;
-    for (int i = 0; i < HCL__COUNT_OF(pairs); i++)
-        share = pairs[i][1] > 0 ? fmax(share, pairs[i][0] / pairs[i][1]) : share;
+    for (int kind = 0; kind < HCL__RESOURCE_KINDS; kind++) {
+        double room = hcl__resource_at(hcl__whole_chip(platform), kind);
+        share = room > 0 ? fmax(share, hcl__resource_at(used, kind) / room) : share;
+    }
     return share;
 }
 

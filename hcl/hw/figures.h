@@ -62,4 +62,15 @@ typedef struct {
     double cost; /* the resources as one number: LUTs, with the rest at what they are worth */
 } hcl__estimate;
 
+enum { HCL__RESOURCE_KINDS = 5 };
+
+static double hcl__resource_at(hcl__resources r, int kind) {
+    return (double[]){r.luts, r.flip_flops, r.block_rams, r.ultra_rams, r.dsps}[kind];
+}
+
+static hcl__resources hcl__whole_chip(const hcl__platform *p) {
+    return (hcl__resources){(double)p->luts, (double)p->flip_flops, (double)p->block_rams,
+                            (double)p->ultra_rams, (double)p->dsps};
+}
+
 #endif

@@ -63,17 +63,15 @@ static bool hcl__is_cache_entry(const char *name, const char *kind) {
 
 static hcl__cache_entries hcl__list_cache(hcl__ctx *ctx, const char *cache, const char *kind) {
     hcl__cache_entries entries = {0};
-    DIR *folder = opendir(cache);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (hcl__is_cache_entry(entry->d_name, kind)) {
-            const char *path = hcl__join_path(ctx, cache, entry->d_name);
+    hcl__strings names = hcl__names_in_folder(ctx, cache);
+    HCL__EACH(i, names)
+        if (hcl__is_cache_entry(names.at[i], kind)) {
+            const char *path = hcl__join_path(ctx, cache, names.at[i]);
             hcl__text used = {0};
             hcl__try_read_file(ctx, hcl__join_path(ctx, path, "used"), &used);
             HCL__APPEND(ctx, entries,
                         (hcl__cache_entry){path, strtoll(hcl__chars(&used), NULL, 10)});
         }
-    if (folder)
-        closedir(folder);
     return entries;
 }
 

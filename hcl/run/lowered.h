@@ -97,11 +97,7 @@ hcl_status hcl_print_ir(hcl_design *design, const char *after, FILE *out) {
     HCL__ENTER_DESIGN(design);
     hcl__system system = after ? hcl__lower_design(design, after) : *hcl__lowered(design);
     hcl__scratch scratch = hcl__open_scratch(ctx);
-    out = out ? out : stdout;
-    if (fputs(hcl__system_text(ctx, &system), out) < 0 || fflush(out) != 0)
-        hcl__fail_with(ctx, HCL_FAILED,
-                       "cannot print the IR: %s" HCL__HELP "print to a writable file that has room",
-                       strerror(errno));
+    hcl__print_whole(ctx, out, hcl__system_text(ctx, &system), "IR");
     hcl__close_scratch(ctx, scratch);
     return HCL_OK;
 }

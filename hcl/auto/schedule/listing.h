@@ -5,6 +5,7 @@
 #ifndef HCL__AUTO_SCHEDULE_LISTING_H
 #define HCL__AUTO_SCHEDULE_LISTING_H
 
+#include "../../base/choices.h"
 #include "proposal.h"
 
 typedef struct {
@@ -149,12 +150,7 @@ static const char *hcl__schedule_listing(hcl__autoscheduler *s, hcl__auto_moves 
                                          const char *summary) {
     hcl__listing l = {s->design, .ctx = s->ctx};
     hcl__requests all = hcl__proposed_schedule(s, moves).requests;
-    const char *name = "automatic";
-    for (int i = 0, number = 1; i < s->design->schedule_names.count; i++)
-        if (!strcmp(s->design->schedule_names.at[i], name)) {
-            name = hcl__format(s->ctx, "automatic%d", ++number);
-            i = -1;
-        }
+    const char *name = hcl__unused_choice(s->ctx, "automatic", s->design->schedule_names);
     hcl__write(s->ctx, &l.text, "// %s\nHCL_SCHEDULE(%s) {\n", summary, name);
     HCL__EACH(i, s->given)
         if (s->given.at[i]->is_in_block) {

@@ -179,24 +179,14 @@ static const char *hcl__format_in_c(hcl__ctx *ctx, hcl_type format) {
     return format.saturates ? hcl__format(ctx, "hcl_saturate(%s)", text) : text;
 }
 
-/* Blocks of one name are chosen together, so it must be a new one. */
-static const char *hcl__unused_scheme_name(const hcl__study *study, const char *stem) {
-    hcl__strings taken = study->base->scheme_names;
-    const char *name = stem;
-    for (int i = 0, number = 1; i < taken.count;)
-        if (!strcmp(taken.at[i++], name)) {
-            name = hcl__format(study->ctx, "%s%d", stem, ++number);
-            i = 0;
-        }
-    return name;
-}
-
 /* A path reaches a declaration wherever it is, and whatever its C variable is called. */
 static const char *hcl__scheme_in_c(const hcl__study *study, const hcl_type *formats,
                                     const char *name) {
     hcl__ctx *ctx = study->ctx;
     hcl__text text = {0};
-    hcl__write(ctx, &text, "HCL_SCHEME(%s) {\n", hcl__unused_scheme_name(study, name));
+    /* Blocks of one name are chosen together. */
+    name = hcl__unused_choice(ctx, name, study->base->scheme_names);
+    hcl__write(ctx, &text, "HCL_SCHEME(%s) {\n", name);
     HCL__EACH(k, study->knobs)
         HCL__EACH(i, study->knobs.at[k].members) {
             const hcl__knob *knob = &study->knobs.at[k];

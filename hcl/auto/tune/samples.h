@@ -30,31 +30,24 @@ static void hcl__add_sample_array(hcl__study *study, int argument, void *array) 
     HCL__APPEND(study->ctx, study->files[argument], file);
 }
 
-static int hcl__compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* The path itself, or the data files of a folder in the order of their names. */
 static hcl__strings hcl__data_files_at(hcl__ctx *ctx, const char *path) {
-    hcl__strings paths = {0};
-    DIR *folder = opendir(path);
-    if (!folder) {
+    hcl__strings paths = {0}, names = hcl__names_in_folder(ctx, path);
+    if (!names.count) {
         HCL__APPEND(ctx, paths, path);
         return paths;
     }
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *name = entry->d_name;
+    HCL__EACH(i, names) {
+        const char *name = names.at[i];
         if (*name != '.' && (hcl__names_table(name) || hcl__has_extension(name, "npy") ||
                              hcl__has_extension(name, "pgm") || hcl__has_extension(name, "ppm")))
             HCL__APPEND(ctx, paths, hcl__join_path(ctx, path, name));
     }
-    closedir(folder);
     if (!paths.count)
         hcl__fail_with(ctx, HCL_FAILED,
                        "the folder '%s' holds no data file" HCL__HELP
                        "put a .npy, .pgm, .ppm or .csv file there for each sample",
                        path);
-    qsort((void *)paths.at, (size_t)paths.count, sizeof *paths.at, hcl__compare_paths);
     return paths;
 }
 

@@ -48,20 +48,13 @@ static void hcl__c_table(hcl__c_file *f, hcl__ir alloc) {
 
 /* ---- Functions ---- */
 
-/* Says what raw bits mean, where their C type does not. */
-static void hcl__c_describe(hcl__c_file *f, const char *name, hcl_type format) {
-    const char *meaning = hcl__meaning_of_bits(f->ctx, format);
-    if (meaning)
-        hcl__source_line(&f->source, "// %s is %s.", name, meaning);
-}
-
 /* No two parameters of a kernel overlap, unless both are only read. */
 static const char *hcl__c_parameter(hcl__c_file *f, hcl__sym param, bool of_kernel) {
     hcl__ctx *ctx = f->ctx;
     hcl__role role = hcl__role_of(&f->roles, param);
     const char *space = hcl__get(&f->spaces, param), *type = hcl__c_type(f, param->type);
     const char *name = hcl__c_declare(f, param, "");
-    hcl__c_describe(f, name, param->origin->format);
+    hcl__describe_parameter(&f->source, name, param->origin->format);
     if (param->kind == HCL__VALUE_SYMBOL)
         return hcl__format(ctx, "%s %s%s", type, name, hcl__unused_mark(role.users));
     if (of_kernel && param->rank > 1)
@@ -94,7 +87,7 @@ static void hcl__c_function(hcl__c_file *f, const hcl__function *function, const
                             hcl__c_parameter(f, function->params.at[i], has_own_arrays));
     if (f->reports_failure && symbol->has_messages)
         hcl__write_item(f->ctx, &params, ", ", "global int *failure");
-    hcl__c_describe(f, "The result", symbol->format);
+    hcl__describe_parameter(&f->source, "The result", symbol->format);
     if (kernel_attributes)
         hcl__source_line(s, "__attribute__((%s))", kernel_attributes);
     hcl__source_line(s, "%s %s %s(%s) {", kernel_attributes ? "kernel" : "static",

@@ -63,13 +63,6 @@ static const char *hcl__vitis_parameter(hcl__vitis *v, hcl__sym param, bool may_
                        hcl__unused_mark(role.users));
 }
 
-/* Says what the parameters' raw bits mean, where their C++ types do not. */
-static void hcl__describe_parameter(hcl__vitis *v, const char *name, hcl_type format) {
-    const char *meaning = hcl__meaning_of_bits(v->ctx, format);
-    if (meaning)
-        hcl__source_line(&v->source, "// %s is %s.", name, meaning);
-}
-
 static void hcl__vitis_body(hcl__vitis *v, const hcl__function *function) {
     hcl__source *s = &v->source;
     v->function = function->symbol;
@@ -92,11 +85,11 @@ static void hcl__vitis_function(hcl__vitis *v, const hcl__function *function) {
     hcl__text params = {0};
     HCL__EACH(i, function->params) {
         hcl__sym param = function->params.at[i];
-        hcl__describe_parameter(v, hcl__declare_identifier(s, param, ""), param->format);
+        hcl__describe_parameter(&v->source, hcl__declare_identifier(s, param, ""), param->format);
         hcl__write_item(v->ctx, &params, ", ",
                         hcl__vitis_parameter(v, param, hcl__role_of(&v->roles, param).is_written));
     }
-    hcl__describe_parameter(v, "The result", symbol->format);
+    hcl__describe_parameter(&v->source, "The result", symbol->format);
     hcl__source_line(s, "static %s %s(%s) {", hcl__spell_type(v, hcl__cpp_type_of(symbol->type)),
                      hcl__identifier_of(s, symbol), hcl__chars(&params));
     if (symbol->is_outlined || function->body->traits & HCL__LOOPS)
@@ -113,7 +106,7 @@ static void hcl__vitis_top(hcl__vitis *v, const hcl__function *top,
     HCL__EACH(i, interface->ports) {
         const hcl__interface_port *port = &interface->ports.at[i];
         hcl__put(v->ctx, &s->identifiers, port->param, port->identifier);
-        hcl__describe_parameter(v, port->identifier, port->argument->format);
+        hcl__describe_parameter(&v->source, port->identifier, port->argument->format);
         hcl__write_item(v->ctx, &params, ", ",
                         hcl__vitis_parameter(v, port->param, port->from_device));
     }

@@ -14,17 +14,6 @@ typedef struct {
     hcl__strings notes;
 } hcl__findings;
 
-enum { HCL__RESOURCE_KINDS = 5 };
-
-static double hcl__resource_at(hcl__resources r, int kind) {
-    return (double[]){r.luts, r.flip_flops, r.block_rams, r.ultra_rams, r.dsps}[kind];
-}
-
-static hcl__resources hcl__whole_chip(const hcl__platform *p) {
-    return (hcl__resources){(double)p->luts, (double)p->flip_flops, (double)p->block_rams,
-                            (double)p->ultra_rams, (double)p->dsps};
-}
-
 /* `absent` stands for a negative one. */
 static const char *hcl__count_text(hcl__ctx *ctx, double count, const char *absent) {
     return count < 0 ? absent : hcl__format(ctx, "%" PRId64, hcl__whole_count(count));

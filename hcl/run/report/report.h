@@ -125,12 +125,7 @@ hcl_status hcl_report(hcl_design *design, FILE *out, const hcl_report_options *o
     const char *text = chosen.format == HCL_REPORT_JSON  ? hcl__findings_as_json(ctx, &f)
                        : chosen.format == HCL_REPORT_DOT ? hcl__findings_as_graph(ctx, &f)
                                                          : hcl__findings_as_tables(ctx, &f);
-    out = out ? out : stdout;
-    if (fputs(text, out) < 0 || fflush(out) != 0)
-        hcl__fail_with(ctx, HCL_FAILED,
-                       "cannot print the report: %s" HCL__HELP
-                       "print to a writable file that has room",
-                       strerror(errno));
+    hcl__print_whole(ctx, out, text, "report");
     hcl__close_scratch(ctx, scratch);
     return HCL_OK;
 }

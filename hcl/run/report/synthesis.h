@@ -191,22 +191,14 @@ static int64_t hcl__time_written(const char *path) {
 static void hcl__find_vitis_reports(hcl__ctx *ctx, const char *path, int depth,
                                     hcl__strings *found) {
     const char *report = hcl__join_path(ctx, path, "syn/report/csynth.xml");
-    if (hcl__path_exists(report))
+    if (hcl__path_exists(report)) {
         HCL__APPEND(ctx, *found, report);
-    DIR *folder = depth && !hcl__path_exists(report) ? opendir(path) : NULL;
-    char names[64][256];
-    int count = 0;
-    for (const struct dirent *entry; folder && count < 64 && (entry = readdir(folder));) {
-        char inner[4096];
-        if (entry->d_name[0] != '.' &&
-            snprintf(inner, sizeof inner, "%s/%s", path, entry->d_name) < (int)sizeof inner &&
-            hcl__is_folder(inner))
-            count += snprintf(names[count], sizeof names[0], "%s", entry->d_name) < 256;
+        return;
     }
-    if (folder)
-        closedir(folder);
-    while (count--)
-        hcl__find_vitis_reports(ctx, hcl__join_path(ctx, path, names[count]), depth - 1, found);
+    hcl__strings names = depth ? hcl__names_in_folder(ctx, path) : (hcl__strings){0};
+    HCL__EACH(i, names)
+        if (names.at[i][0] != '.')
+            hcl__find_vitis_reports(ctx, hcl__join_path(ctx, path, names.at[i]), depth - 1, found);
 }
 
 /* Those in a project's folder; of each of Vitis's kernels, the latest. */
