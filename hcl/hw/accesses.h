@@ -6,7 +6,7 @@
 #ifndef HCL__HW_ACCESSES_H
 #define HCL__HW_ACCESSES_H
 
-#include "gates.h"
+#include "guards.h"
 #include "holders.h"
 
 typedef struct {

@@ -11,6 +11,7 @@
 #include "fifos.h"
 #include "flatten.h"
 #include "hardware/calls.h"
+#include "hardware/modules.h"
 #include "hardware/movers.h"
 #include "hardware/overlapped.h"
 #include "hardware/sequences.h"

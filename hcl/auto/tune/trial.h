@@ -5,8 +5,8 @@
 #define HCL__AUTO_TUNE_TRIAL_H
 
 #include "../../hw/estimate.h"
-#include "knobs.h"
 #include "metrics.h"
+#include "schemes.h"
 
 static void hcl__require_like_arguments(const hcl__study *study, hcl_design *design) {
     hcl__symbols ours = design->algorithm.arguments, theirs = study->base->algorithm.arguments;

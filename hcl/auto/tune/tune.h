@@ -4,6 +4,7 @@
 
 #include "observe.h"
 #include "results.h"
+#include "snapshots.h"
 
 #define HCL__OWN_PROGRAM "/proc/self/exe"
 

@@ -4,7 +4,8 @@
 #define HCL__RUN_REPORT_REPORT_H
 
 #include "../lowered.h"
-#include "formats.h"
+#include "graph.h"
+#include "json.h"
 #include "tables.h"
 
 /* `folder` is the project that the report was found in, and `kernel` this design's; or both NULL.
