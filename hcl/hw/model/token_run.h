@@ -407,8 +407,18 @@ static int64_t hcl__run_tokens(hcl__counting *counting, hcl__sketch *region, hcl
     return root.now.cycle;
 }
 
-/* For hcl__counting: the cycles of the processes that links join. */
+static bool hcl__data_decides_transfers(const hcl__sketch *sketch) {
+    HCL__EACH(i, sketch->kids)
+        if (hcl__data_decides_transfers(sketch->kids.at[i]))
+            return true;
+    return sketch->is_assumed && sketch->transfers.count;
+}
+
+/* For hcl__counting: the cycles of the processes that links join. Waits are ignored where they
+ * cannot be foreseen, as between OpenCL kernels that each run a loop whose end is data. */
 static double hcl__time_region(hcl__counting *counting, hcl__sketch *region) {
+    if (hcl__data_decides_transfers(region))
+        return 0;
     hcl__mark mark = hcl__mark_arena(counting->ctx);
     int64_t cycles = hcl__run_tokens(counting, region, region->links, false);
     hcl__release_to(counting->ctx, mark);
