@@ -29,7 +29,8 @@ typedef struct {
     hcl__chunk *chunk;
     jmp_buf *on_failure;
     hcl_status status;
-    char error[4096]; /* not allocated, so that it can say that memory ran out */
+    bool is_exhausted; /* the system refused memory, so the error must not be forgotten */
+    char error[4096];  /* not allocated, so that it can say that memory ran out */
     const char *notices;
     hcl__site site; /* the user's line that is being worked on; new nodes and symbols take it */
     int symbol_count;
@@ -87,11 +88,12 @@ static _Noreturn void hcl__out_of_memory(hcl__ctx *ctx) {
     hcl__fail(ctx, ctx->site, "out of memory" HCL__HELP "use smaller tensors, or unroll less");
 }
 
-static void hcl__add_chunk(hcl__ctx *ctx, size_t at_least) {
-    size_t capacity = at_least > 0x40000 ? at_least : 0x40000;
+static void hcl__add_chunk(hcl__ctx *ctx, size_t capacity) {
     hcl__chunk *chunk = calloc(1, sizeof *chunk + capacity);
-    if (!chunk)
+    if (!chunk) {
+        ctx->is_exhausted = true;
         hcl__out_of_memory(ctx);
+    }
     chunk->previous = ctx->chunk;
     chunk->capacity = capacity;
     ctx->chunk = chunk;
@@ -102,15 +104,12 @@ static void *hcl__alloc(hcl__ctx *ctx, size_t count, size_t size) {
         hcl__out_of_memory(ctx);
     size_t bytes = (count * size + 15) / 16 * 16;
 #ifdef HCL__SEPARATE_ALLOCATIONS /* lets AddressSanitizer see each object's end */
-    hcl__chunk *own = calloc(1, sizeof *own + count * size);
-    if (!own)
-        hcl__out_of_memory(ctx);
-    *own = (hcl__chunk){ctx->chunk, bytes, bytes};
-    ctx->chunk = own;
-    return own->bytes;
+    hcl__add_chunk(ctx, count * size);
+    ctx->chunk->used = ctx->chunk->capacity;
+    return ctx->chunk->bytes;
 #endif
     if (!ctx->chunk || ctx->chunk->capacity - ctx->chunk->used < bytes)
-        hcl__add_chunk(ctx, bytes);
+        hcl__add_chunk(ctx, bytes > 0x40000 ? bytes : 0x40000);
     void *memory = (char *)ctx->chunk->bytes + ctx->chunk->used;
     ctx->chunk->used += bytes;
     return memory;

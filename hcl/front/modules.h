@@ -12,6 +12,7 @@
 typedef struct {
     hcl__uses declared; /* the HCL_ARGs */
     hcl__uses captured;
+    int depth; /* of its body, with those of the modules that it calls */
 } hcl__signature;
 
 /* ---- Scalars ---- */
@@ -124,6 +125,19 @@ static void hcl__add_captured(hcl__ctx *ctx, hcl__function *function, hcl__signa
     function->body = hcl__substitute_all(ctx, function->body, &tensors);
 }
 
+/* Some passes recurse into what is called, so this bounds their stack. */
+enum { HCL__MAX_DEPTH_WITH_CALLS = 20000 };
+
+static int hcl__depth_with_calls(const hcl__map *modules, hcl__ir node) {
+    if (!(node->traits & HCL__CALLS))
+        return node->depth;
+    const hcl__signature *callee = node->op == HCL__CALL ? hcl__get(modules, node->symbol) : NULL;
+    int64_t depth = callee ? callee->depth : 0;
+    for (int i = 0; i < node->count; i++)
+        depth = hcl__max64(depth, hcl__depth_with_calls(modules, node->kids[i]));
+    return (int)depth + 1;
+}
+
 static void hcl__finish_module(hcl_design *design, const hcl__user_block *block, hcl__ir body) {
     hcl__ctx *ctx = &design->ctx;
     hcl__function function = {.symbol = block->owner, .body = body};
@@ -134,6 +148,12 @@ static void hcl__finish_module(hcl_design *design, const hcl__user_block *block,
                   function.symbol->name);
     hcl__signature *signature =
         HCL__RECORD(ctx, &design->builder->modules, function.symbol, hcl__signature);
+    signature->depth = hcl__depth_with_calls(&design->builder->modules, body);
+    if (signature->depth > HCL__MAX_DEPTH_WITH_CALLS)
+        hcl__fail(ctx, block->site,
+                  "'%s' nests over %d deep, with the modules that it calls" HCL__HELP
+                  "call them one after another, or from a loop",
+                  function.symbol->name, HCL__MAX_DEPTH_WITH_CALLS);
     hcl__scalar_reads reads = {.held_bounds = &design->builder->held_bounds};
     hcl__add_declared(ctx, &function, signature, block->symbols, &reads);
     hcl__add_captured(ctx, &function, signature, &reads);

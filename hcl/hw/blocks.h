@@ -158,7 +158,7 @@ static void hcl__require_stated_interval(hcl__ctx *ctx, const hcl__hw_block *blo
 static const hcl__hw_block *hcl__schedule_alone(hcl__ctx *ctx, const hcl__hardware *hardware,
                                                 const hcl__facts *facts, hcl__ir loop) {
     hcl__premises *premises = HCL__NEW(ctx, hcl__premises, 1);
-    *premises = (hcl__premises){.ctx = ctx, .hardware = hardware};
+    *premises = (hcl__premises){.ctx = ctx, .hardware = hardware, .is_rough = !hardware->is_exact};
     hcl__map flags = {0};
     hcl__site site = ctx->site;
     hcl__ir code = hcl__straighten(ctx, hardware, hcl__returns_as_breaks(ctx, loop, NULL), &flags);

@@ -8,11 +8,20 @@ typedef struct {
     hcl__ctx *ctx;
     hcl__gates gates; /* all that were made, used or not */
     hcl__map alike;   /* a hash of operands -> a chain of gates */
+    int most_gates;   /* 0 for no limit */
 } hcl__graph;
+
+enum { HCL__MAX_GATES = 1000000 };
 
 static const hcl__type hcl__one_bit = {HCL__UINT, 1, 1};
 
 static hcl__gate *hcl__add_gate(hcl__graph *g, hcl__gate draft) {
+    if (g->gates.count == g->most_gates && g->most_gates)
+        hcl__fail(g->ctx, g->ctx->site,
+                  "the circuit of this code has over %d gates" HCL__HELP
+                  "unroll less; and keep an array whose subscripts depend on data in fewer banks, "
+                  "since each access to it needs gates for every bank",
+                  g->most_gates);
     hcl__gate *gate = hcl__copy(g->ctx, &draft, sizeof draft);
     gate->index = -1;
     gate->serial = g->gates.count + 1;

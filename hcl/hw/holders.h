@@ -9,6 +9,9 @@
 
 typedef HCL__LIST(hcl__holder *) hcl__holders;
 
+/* The second is a prime, so that no common stride brings two banks together. */
+enum { HCL__MAX_BANKS = 131072, HCL__ROUGH_BANKS = 32749 };
+
 /* The banks are in row-major order. A small table is one holder, however it was partitioned. */
 typedef struct {
     hcl__home home;
@@ -66,8 +69,9 @@ static const hcl__ir *hcl__bank_contents(hcl__ctx *ctx, const hcl__memory *banki
     return contents;
 }
 
+/* In a rough housing, banks beyond HCL__ROUGH_BANKS share the holders of the first. */
 static hcl__housing hcl__house(hcl__ctx *ctx, const hcl__program *program, hcl__sym symbol,
-                               hcl__home home) {
+                               hcl__home home, bool is_rough) {
     hcl__holder_kind kind = hcl__holder_kind_of(program, symbol, home);
     hcl__housing housing = {.home = home};
     int64_t count = 1, words = 1;
@@ -81,6 +85,13 @@ static hcl__housing hcl__house(hcl__ctx *ctx, const hcl__program *program, hcl__
         count *= hcl__banks_along(&housing.banking, d);
         words *= hcl__bank_extent(&housing.banking, symbol, d);
     }
+    if (is_rough)
+        count = hcl__min64(count, HCL__ROUGH_BANKS);
+    if (count > HCL__MAX_BANKS)
+        hcl__fail(ctx, home.memory.site.file ? home.memory.site : symbol->site,
+                  "'%s' would be %" PRId64 " banks or registers, and the limit is %d" HCL__HELP
+                  "keep it in RAM, with fewer banks: give hcl_partition .cyclic or .block",
+                  symbol->name, count, HCL__MAX_BANKS);
     for (int64_t i = 0; i < count; i++) {
         int64_t bank[HCL_MAX_RANK], rest = i;
         for (int d = symbol->rank - 1; d >= 0; rest /= hcl__banks_along(&housing.banking, d--))

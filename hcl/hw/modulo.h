@@ -10,6 +10,8 @@
 #include "delays.h"
 #include "limits.h"
 
+enum { HCL__MAX_BUILT_INTERVAL = 8192 };
+
 /* The ports of one holder, for reads or for writes. */
 typedef struct {
     int turns;
@@ -248,6 +250,12 @@ static int hcl__stretch_cycle(hcl__scheduler *s, int stated) {
 static void hcl__schedule_pipeline(hcl__scheduler *s) {
     hcl__hw_block *block = s->plan->block;
     int stated = (int)hcl__min64(block->loop->as.loop->ii, INT32_MAX / 2);
+    if (s->is_exact && stated > HCL__MAX_BUILT_INTERVAL)
+        hcl__fail(s->ctx, block->loop->as.loop->site,
+                  "loop '%s' cannot have .ii = %" PRId64 ": in Verilog each cycle of it takes a "
+                  "flip-flop, and the limit is %d" HCL__HELP
+                  "leave .ii out: a stream that is fed slowly paces the loop",
+                  hcl__loop_name(block->loop), block->loop->as.loop->ii, HCL__MAX_BUILT_INTERVAL);
     block->limit = hcl__busiest_port(s->plan);
     block->port_ii = hcl__port_interval(block->limit);
     if (!s->is_exact || stated < block->port_ii)

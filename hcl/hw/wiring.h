@@ -14,7 +14,11 @@ typedef struct {
     const hcl__hardware *hardware;
     hcl__map housings; /* symbol -> hcl__housing */
     hcl__holders holders;
+    bool is_rough; /* only a vendor's timing is wanted, so size is never a reason to refuse */
 } hcl__premises;
+
+/* A rough block with this many gates takes a run-time subscript to choose between two banks. */
+enum { HCL__ROUGH_GATES = 32768 };
 
 typedef struct {
     hcl__block_effects path;
@@ -36,6 +40,7 @@ typedef struct {
 static hcl__wirer *hcl__new_wirer(hcl__premises *premises) {
     hcl__wirer *w = HCL__NEW(premises->ctx, hcl__wirer, 1);
     w->path.graph.ctx = premises->ctx;
+    w->path.graph.most_gates = premises->is_rough ? 0 : HCL__MAX_GATES;
     w->premises = premises;
     return w;
 }
@@ -46,7 +51,7 @@ static const hcl__housing *hcl__house_at(hcl__premises *premises, hcl__sym symbo
     if (housing)
         return housing;
     housing = HCL__RECORD(ctx, &premises->housings, symbol, hcl__housing);
-    *housing = hcl__house(ctx, premises->hardware->program, symbol, home);
+    *housing = hcl__house(ctx, premises->hardware->program, symbol, home, premises->is_rough);
     HCL__EACH(i, housing->banks)
         HCL__APPEND(ctx, premises->holders, housing->banks.at[i]);
     return housing;
@@ -130,6 +135,9 @@ static hcl__candidates hcl__candidate_banks(hcl__wirer *w, hcl__address address,
         int64_t least = hcl__int_saturated(range.lo), most = hcl__int_saturated(range.hi);
         least = hcl__max64(least, is_cyclic ? 0 : -selector.offset);
         most = hcl__min64(most, banks - 1 - (is_cyclic ? 0 : selector.offset));
+        if (w->premises->is_rough && most > least &&
+            g->gates.count + found.count * (most - least) > HCL__ROUGH_GATES)
+            most = least + 1;
         hcl__candidates finer = {0};
         HCL__EACH(i, found)
             for (int64_t value = least; value <= most; value++) {
@@ -216,7 +224,8 @@ static hcl__gate *hcl__wire_access(hcl__wirer *w, hcl__ir node, hcl__reach at, h
     HCL__EACH(i, banks) {
         tests[i] = banks.at[i].test;
         hcl__touch touch = {address, hcl__and_gate(g, at.guard, tests[i])};
-        values[i] = hcl__access_holder(w, housing->banks.at[banks.at[i].bank], touch, word, value);
+        hcl__holder *holder = housing->banks.at[banks.at[i].bank % housing->banks.count];
+        values[i] = hcl__access_holder(w, holder, touch, word, value);
     }
     if (value || !banks.count) /* an element out of range is never reached */
         return hcl__constant_gate(g, hcl__zero(g->ctx, node->symbol->type));

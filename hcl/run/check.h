@@ -74,7 +74,7 @@ static bool hcl__try_reference(hcl__checker *checker) {
     ctx->on_failure = outer;
     if (ctx->status == HCL_OK)
         return true;
-    if (!checker->samples_any)
+    if (!checker->samples_any || ctx->is_exhausted)
         longjmp(*outer, 1);
     if (!*checker->failure)
         snprintf(checker->failure, sizeof checker->failure, "%.*s", (int)strcspn(ctx->error, "\n"),

@@ -148,6 +148,7 @@ static bool hcl__attempt(hcl__autoscheduler *s, void (*step)(hcl__ctx *ctx, void
     hcl__ctx *ctx = s->ctx;
     jmp_buf on_failure, *outer = ctx->on_failure;
     const char *notices = ctx->notices;
+    const hcl__site site = ctx->site;
     ctx->on_failure = &on_failure;
     ctx->notices = NULL;
     ctx->most_effort =
@@ -161,6 +162,10 @@ static bool hcl__attempt(hcl__autoscheduler *s, void (*step)(hcl__ctx *ctx, void
     *culprit = blamed ? (int)strtol(blamed + sizeof HCL__PROPOSAL_FILE, NULL, 10) - 1 : -1;
     ctx->on_failure = outer;
     ctx->notices = notices;
+    if (ctx->is_exhausted) { /* or the schedule would depend on how much memory was free */
+        ctx->site = site;
+        hcl__out_of_memory(ctx);
+    }
     ctx->status = HCL_OK;
     return succeeded;
 }

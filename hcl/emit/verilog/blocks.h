@@ -9,6 +9,18 @@
 #include "counters.h"
 #include "stages.h"
 
+static void hcl__list_port_users(hcl__pipe *p) {
+    hcl__ctx *ctx = p->d.m->ctx;
+    for (int s = 0; s < p->count; s++)
+        HCL__EACH(i, p->stages[s].gates) {
+            hcl__gate *gate = p->stages[s].gates.at[i];
+            if (!hcl__uses_memory_port(gate))
+                continue;
+            hcl__gates *users = HCL__RECORD(ctx, &p->accesses, gate->holder, hcl__gates);
+            HCL__APPEND(ctx, *users, gate);
+        }
+}
+
 static void hcl__find_waits(hcl__pipe *p) {
     hcl__gates gates = p->d.block->gates;
     bool stalls = false;
@@ -17,16 +29,18 @@ static void hcl__find_waits(hcl__pipe *p) {
     HCL__EACH(i, gates)
         if (gates.at[i]->kind == HCL__POP_GATE || gates.at[i]->kind == HCL__PUSH_GATE)
             stalls = p->stages[gates.at[i]->start].may_wait = true;
-    for (int i = 0; stalls && i < gates.count; i++)
-        for (int j = 0; hcl__uses_memory_port(gates.at[i]) && j < gates.count; j++) {
-            hcl__rtl_stage *stage = &p->stages[gates.at[i]->start];
-            if (!hcl__rivals_for_port(p, gates.at[i], gates.at[j]))
-                continue;
-            hcl__code rival = hcl__stage_valid(p, gates.at[j]->start);
+    for (int i = 0; stalls && i < gates.count; i++) {
+        if (!hcl__uses_memory_port(gates.at[i]))
+            continue;
+        hcl__rtl_stage *stage = &p->stages[gates.at[i]->start];
+        hcl__gates rivals = hcl__rivals_for_port(p, gates.at[i]);
+        HCL__EACH(j, rivals) {
+            hcl__code rival = hcl__stage_valid(p, rivals.at[j]->start);
             if (!strstr(stage->waits.text, rival.text))
                 stage->waits = hcl__bit_or(p->d.m->ctx, stage->waits, rival);
             stage->may_wait = true;
         }
+    }
 }
 
 static bool hcl__holds_several(const hcl__pipe *p) {
@@ -45,22 +59,23 @@ static void hcl__declare_stalls(hcl__pipe *p) {
         else if (s + 1 < p->count && hcl__holds_several(p))
             stage->stall = stage[1].stall;
     }
-    hcl__code stalled = {0};
+    hcl__text stalled = {0};
     bool stalls = false;
-    for (int s = 0, run = 1; s < p->count; s += run) {
+    int runs = 0;
+    for (int s = p->count - 1, run = 1; s >= 0; s -= run) {
         const char *stall = p->stages[s].stall;
-        for (run = 1; s + run < p->count && p->stages[s + run].stall == stall;)
+        for (run = 1; s >= run && p->stages[s - run].stall == stall;)
             run++;
-        stalled = hcl__joined_bits(
-            ctx, stall ? hcl__repeated_bit(ctx, hcl__atom(stall), run) : hcl__sized(ctx, 0, run),
-            stalled);
+        hcl__code bits =
+            stall ? hcl__repeated_bit(ctx, hcl__atom(stall), run) : hcl__sized(ctx, 0, run);
+        hcl__write(ctx, &stalled, "%s%s", runs++ ? ", " : "", bits.text);
         stalls |= stall != NULL;
     }
     p->moves = p->valid;
     if (stalls)
-        p->moves =
-            hcl__declare_net(m, "wire", hcl__claim_name(&m->names, p->name, "_moves"), 0, p->count,
-                             hcl__format(ctx, "%s & ~%s", p->valid->name, stalled.text));
+        p->moves = hcl__declare_net(
+            m, "wire", hcl__claim_name(&m->names, p->name, "_moves"), 0, p->count,
+            hcl__format(ctx, runs > 1 ? "%s & ~{%s}" : "%s & ~%s", p->valid->name, stalled.chars));
 }
 
 static void hcl__print_stalls(hcl__pipe *p) {
@@ -140,6 +155,7 @@ static hcl__code hcl__print_rtl_block(hcl__rtl *m, const hcl__hw_block *block, c
     hcl__code done = hcl__control_bit(m, "reg", name, "_done", NULL);
     p.valid =
         hcl__declare_net(m, "reg", hcl__claim_name(&m->names, name, "_valid"), 0, p.count, NULL);
+    hcl__list_port_users(&p);
     hcl__find_waits(&p);
     hcl__declare_stalls(&p);
     for (int s = 0; s < p.count; s++)

@@ -134,7 +134,8 @@ static hcl__code hcl__whole_net(hcl__rtl *m, hcl__net *net) {
 
 /* The value's low bits. A small negative number is written as one. */
 static hcl__code hcl__sized_literal(hcl__ctx *ctx, hcl__int value, int bits) {
-    hcl__int wrapped = hcl__int_wrap(ctx, value, bits, false);
+    /* A pipeline's valid bits can be more than any number has. */
+    hcl__int wrapped = hcl__int_is(value, 0) ? value : hcl__int_wrap(ctx, value, bits, false);
     if (bits == 1)
         return hcl__atom(hcl__int_is(wrapped, 0) ? "1'b0" : "1'b1");
     if (hcl__int_negative(value) && hcl__int_length(value) < hcl__min64(bits, 24))

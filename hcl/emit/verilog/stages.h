@@ -22,6 +22,7 @@ typedef struct {
     int count;
     hcl__rtl_stage *stages;
     hcl__net *valid, *moves; /* a bit for each stage */
+    hcl__map accesses;       /* holder -> its loads and stores, in the order of their stages */
 } hcl__pipe;
 
 enum { HCL__LONGEST_INLINE = 48, HCL__SHORTEST_DELAY_LINE = 4 };
@@ -137,21 +138,24 @@ static bool hcl__uses_memory_port(const hcl__gate *gate) {
            gate->holder->kind != HCL__LOGIC_TABLE;
 }
 
-/* Whether an older iteration can use the gate's port with `other`, once stalls have parted them. */
-static bool hcl__rivals_for_port(const hcl__pipe *p, const hcl__gate *gate,
-                                 const hcl__gate *other) {
-    return other->kind == gate->kind && other->holder == gate->holder &&
-           other->port == gate->port && other->start > gate->start + p->d.stride;
+/* The gates with which an older iteration can use the gate's port, once stalls have parted them. */
+static hcl__gates hcl__rivals_for_port(const hcl__pipe *p, const hcl__gate *gate) {
+    const hcl__gates *all = hcl__get(&p->accesses, gate->holder);
+    hcl__gates rivals = {0};
+    int first = all->count;
+    while (first && all->at[first - 1]->start > gate->start + p->d.stride)
+        first--;
+    for (int i = first; i < all->count; i++)
+        if (all->at[i]->kind == gate->kind && all->at[i]->port == gate->port)
+            HCL__APPEND(p->d.m->ctx, rivals, all->at[i]);
+    return rivals;
 }
 
 /* A memory holds its word while the reader waits, unless a rival runs on and reads another. */
 static hcl__net *hcl__loaded_word(hcl__pipe *p, const hcl__gate *gate) {
     hcl__rtl *m = p->d.m;
     hcl__net *word = hcl__holder_net(m, gate->holder, HCL__RDATA, gate->port);
-    bool has_rival = false;
-    HCL__EACH(i, p->d.block->gates)
-        has_rival |= hcl__rivals_for_port(p, gate, p->d.block->gates.at[i]);
-    if (!has_rival || !p->stages[gate->start + 1].stall)
+    if (!p->stages[gate->start + 1].stall || !hcl__rivals_for_port(p, gate).count)
         return word;
     const char *stem = hcl__value_stem(p, gate);
     hcl__code fresh = hcl__control_bit(m, "reg", stem, "_fresh", NULL);

@@ -15,13 +15,37 @@
 typedef struct {
     hcl__map inputs; /* the function's parameters that are ports, and that it only reads */
     hcl__nodes lets; /* of their elements, in scope */
+    hcl__map alike;  /* the hash of a load -> those of the lets whose loads have it */
+    hcl__map latest; /* input -> the let that was last added for it */
 } hcl__port_reader;
 
-static hcl__ir hcl__let_of_element(const hcl__port_reader *r, hcl__ir load) {
-    for (int i = r->lets.count - 1; i >= 0; i--)
-        if (hcl__same_expr(r->lets.at[i]->kids[0], load))
-            return r->lets.at[i];
+static uintptr_t hcl__hash_of_expr(hcl__ir expr) {
+    uintptr_t hash = expr->op == HCL__CONST ? (uintptr_t)hcl__int_saturated(expr->range.lo)
+                                            : (uintptr_t)expr->symbol + expr->op;
+    for (int i = 0; i < expr->count; i++)
+        hash = hash * 1000003 + hcl__hash_of_expr(expr->kids[i]);
+    return hash;
+}
+
+static hcl__nodes *hcl__lets_like(hcl__ctx *ctx, hcl__port_reader *r, hcl__ir load) {
+    uintptr_t key = 2 * hcl__hash_of_expr(load) + 1;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return HCL__RECORD(ctx, &r->alike, (const void *)key, hcl__nodes);
+}
+
+static hcl__ir hcl__let_of_element(hcl__ctx *ctx, hcl__port_reader *r, hcl__ir load) {
+    const hcl__nodes *lets = hcl__lets_like(ctx, r, load);
+    HCL__EACH(i, *lets)
+        if (hcl__same_expr(lets->at[i]->kids[0], load))
+            return lets->at[i];
     return NULL;
+}
+
+static void hcl__add_element_let(hcl__ctx *ctx, hcl__port_reader *r, hcl__ir let) {
+    hcl__nodes *alike = hcl__lets_like(ctx, r, let->kids[0]);
+    HCL__APPEND(ctx, *alike, let);
+    HCL__APPEND(ctx, r->lets, let);
+    hcl__put(ctx, &r->latest, let->kids[0]->symbol, let);
 }
 
 static bool hcl__reads_fixed_element(const hcl__port_reader *r, hcl__ir node) {
@@ -32,8 +56,10 @@ static bool hcl__reads_fixed_element(const hcl__port_reader *r, hcl__ir node) {
 }
 
 static bool hcl__lies_before(hcl__ctx *ctx, hcl__ir a, hcl__ir b) {
+    hcl__mark mark = hcl__mark_arena(ctx);
     for (int d = 0; a->symbol == b->symbol && d < a->count; d++) {
         hcl__affine gap = hcl__difference(ctx, b->kids[d], a->kids[d]);
+        hcl__release_to(ctx, mark);
         if (gap.terms.count || gap.constant)
             return !gap.terms.count && gap.constant > 0;
     }
@@ -48,15 +74,19 @@ static void hcl__name_sure_reads(hcl__ctx *ctx, hcl__port_reader *r, hcl__ir nod
     bool is_lazy = node->op == HCL__SELECT || node->op == HCL__ANDALSO || node->op == HCL__ORELSE;
     for (int i = 0; i < (is_lazy ? 1 : node->count) && !hcl__is_statement(node->kids[i]); i++)
         hcl__name_sure_reads(ctx, r, node->kids[i], first);
-    if (!hcl__reads_fixed_element(r, node) || hcl__let_of_element(r, node))
+    if (!hcl__reads_fixed_element(r, node) || hcl__let_of_element(ctx, r, node))
         return;
     const char *name = hcl__format(ctx, "%s_element", node->symbol->name);
     hcl__ir let = hcl__let(ctx, hcl__new_holder(ctx, HCL__VALUE_SYMBOL, name, node), node);
-    HCL__APPEND(ctx, r->lets, let);
+    /* What lies before the latest lies before all that the latest passed, as in A[i - k]. */
+    hcl__ir ahead = hcl__get(&r->latest, node->symbol);
+    bool passes = ahead && hcl__lies_before(ctx, node, ahead->kids[0]);
+    hcl__add_element_let(ctx, r, let);
     for (int i = r->lets.count - 1; i > first; i--) {
         hcl__ir other = r->lets.at[i - 1]->kids[0];
-        if (other->symbol == node->symbol && !hcl__lies_before(ctx, node, other))
+        if (!passes && other->symbol == node->symbol && !hcl__lies_before(ctx, node, other))
             break;
+        passes &= r->lets.at[i - 1] != ahead;
         r->lets.at[i] = r->lets.at[i - 1];
         r->lets.at[i - 1] = let;
     }
@@ -69,7 +99,8 @@ static hcl__ir hcl__use_named_reads(hcl__ctx *ctx, hcl__ir node, void *reader) {
         return node;
     if (hcl__is_statement(node))
         return hcl__read_ports_once(ctx, node, reader);
-    hcl__ir let = hcl__reads_fixed_element(reader, node) ? hcl__let_of_element(reader, node) : NULL;
+    hcl__ir let =
+        hcl__reads_fixed_element(reader, node) ? hcl__let_of_element(ctx, reader, node) : NULL;
     return let ? hcl__var(ctx, let->symbol)
                : hcl__map_kids(ctx, node, hcl__use_named_reads, reader);
 }
@@ -82,8 +113,8 @@ static hcl__ir hcl__read_ports_once(hcl__ctx *ctx, hcl__ir block, hcl__port_read
         int first = r->lets.count;
         ctx->site = statement->site;
         if (statement->op == HCL__LET && hcl__reads_fixed_element(r, statement->kids[0]) &&
-            !hcl__let_of_element(r, statement->kids[0])) {
-            HCL__APPEND(ctx, r->lets, statement);
+            !hcl__let_of_element(ctx, r, statement->kids[0])) {
+            hcl__add_element_let(ctx, r, statement);
             HCL__APPEND(ctx, result, statement);
             continue;
         }
@@ -92,7 +123,8 @@ static hcl__ir hcl__read_ports_once(hcl__ctx *ctx, hcl__ir block, hcl__port_read
             HCL__APPEND(ctx, result, r->lets.at[j]);
         HCL__APPEND(ctx, result, hcl__map_kids(ctx, statement, hcl__use_named_reads, r));
     }
-    r->lets.count = outer;
+    while (r->lets.count > outer)
+        hcl__lets_like(ctx, r, r->lets.at[--r->lets.count]->kids[0])->count--;
     return hcl__block(ctx, result);
 }
 

@@ -13,7 +13,11 @@ typedef struct {
     hcl__map constrained;    /* value symbol -> how many of those facts mention it */
     hcl__map definitions;    /* value symbol -> the small pure expression that it names */
     int proofs;              /* how many may still be tried */
+    int depth;               /* how many facts have been learnt */
 } hcl__known;
+
+/* Each `a != b` doubles the solver's cases, and a long chain of HCL_ELIF is made of them. */
+enum { HCL__DEEPEST_DISEQUALITY = 16 };
 
 /* Whether nothing is lost if the expression is evaluated later, or never. */
 static bool hcl__is_silent(hcl__ir expr) {
@@ -54,6 +58,9 @@ static void hcl__learn(hcl__known *k, hcl__ir node, bool holds) {
     }
     if (node->op != HCL__FOR && (!hcl__is_pure(node) || node->size > 60))
         return;
+    if (node->op == (holds ? HCL__NE : HCL__EQ) && k->depth >= HCL__DEEPEST_DISEQUALITY)
+        return;
+    k->depth++;
     if (node->op != HCL__FOR)
         node = hcl__spell_out(k->ctx, node, &k->definitions);
     k->facts = hcl__knowing(k->ctx, k->facts, node, holds);
@@ -61,7 +68,7 @@ static void hcl__learn(hcl__known *k, hcl__ir node, bool holds) {
 }
 
 static void hcl__forget_since(hcl__known *k, const hcl__facts *outer) {
-    for (; k->facts != outer; k->facts = k->facts->outer)
+    for (; k->facts != outer; k->facts = k->facts->outer, k->depth--)
         hcl__count_constraints(k, k->facts->node, -1);
 }
 
