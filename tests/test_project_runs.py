@@ -133,6 +133,7 @@ def test_a_missing_compiler_is_status_3(scale, tmp_path):
     "mode, platform, absent, words",
     [
         ("hw", "u250", "v++", "xilinx_u250_gen3x16"),
+        ("hw_emu", "u280", "v++", "with --backend verilog hw_emu needs only Verilator"),
         ("hw_emu", "u280", "emconfigutil", "settings64.sh"),
         ("hw", "aws-f1", "XILINX_XRT", "setup.sh"),
         ("hw", "zc706", "arm-linux-gnueabihf-gcc", "CROSS_COMPILE"),

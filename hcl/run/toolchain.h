@@ -73,11 +73,18 @@ static void hcl__need_opencl_loader(hcl__ctx *ctx, hcl_mode mode) {
                        hcl__make_target(mode), hcl__setting("CC", "cc"));
 }
 
+/* What a user who lacks the vendor's tools can run instead. */
+static const char *hcl__without_vendor(hcl_mode mode) {
+    return mode == HCL_HW_EMU ? "the mode sw_emu needs neither, and with --backend verilog hw_emu "
+                                "needs only Verilator"
+                              : "the mode sw_emu needs neither";
+}
+
 static void hcl__need_intel_sdk(hcl__ctx *ctx, hcl_mode mode, const hcl__platform *platform) {
     const char *sdk = hcl__format(ctx,
                                   "install Intel's FPGA SDK for OpenCL with the board package %s, "
-                                  "and source its init_opencl.sh; the mode sw_emu needs neither",
-                                  platform->board);
+                                  "and source its init_opencl.sh; %s",
+                                  platform->board, hcl__without_vendor(mode));
     hcl__need_program(ctx, mode, "aoc", sdk);
     hcl__need_program(ctx, mode, "aocl", sdk);
 }
@@ -88,8 +95,9 @@ static void hcl__need_vitis(hcl__ctx *ctx, hcl_mode mode, hcl__target target) {
     bool is_opencl = hcl__is_opencl(target.backend);
     const char *vitis = hcl__format(ctx,
                                     "install AMD Vitis%s with the platform %s, and source its "
-                                    "settings64.sh; the mode sw_emu needs neither",
-                                    is_opencl ? " 2023.1 or older" : "", platform->board);
+                                    "settings64.sh; %s",
+                                    is_opencl ? " 2023.1 or older" : "", platform->board,
+                                    hcl__without_vendor(mode));
     if (!is_opencl || hcl__host_is_embedded(platform) || !hcl__is_on_path(ctx, "xocc"))
         hcl__need_program(ctx, mode, "v++", vitis);
     if (hcl__host_is_embedded(platform)) {
