@@ -187,6 +187,7 @@ typedef struct {
 typedef struct {
     hcl__replacement *at;
     int count, capacity;
+    bool overrides_protection;
     const char *new_folder; /* made for the batch, and removed if that fails; or NULL */
 } hcl__replacements;
 
@@ -197,7 +198,8 @@ static void hcl__plan_file(hcl__ctx *ctx, hcl__replacements *batch, const char *
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         hcl__cannot_write(ctx, path, S_ISDIR(info.st_mode) ? EISDIR : ESPIPE);
-    if (hcl__path_exists(path) && access(path, W_OK) != 0) /* a rename would not ask */
+    /* A rename would not ask. */
+    if (!batch->overrides_protection && hcl__path_exists(path) && access(path, W_OK) != 0)
         hcl__fail_with(ctx, HCL_FAILED,
                        "cannot write '%s': %s" HCL__HELP
                        "make it writable, move it away, or choose another place",

@@ -165,6 +165,8 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
         : values[HCL__FLAG_TRIAL]
             ? hcl__single_trial(name, body, &options, &cli->tune, values[HCL__FLAG_TRIAL])
             : hcl_tune(name, body, &options, &cli->tune);
+    if (design)
+        design->body = body;
     fputs(hcl_schedule_text(design), cli->command == HCL__CLI_EMIT ? stdout : stderr);
     if (values[HCL__FLAG_USAGE])
         hcl__describe_design(design);

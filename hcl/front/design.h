@@ -21,6 +21,7 @@ struct hcl_design {
     const char *name;
     hcl_build_options options; /* with its strings copied into the arena */
     hcl__target target;
+    void (*body)(void *user); /* only where it may be run again: by the command line or the tuner */
     struct hcl__scheme *given_scheme; /* by the tuner, in place of one that the body holds */
 
     /* What the body declared. */

@@ -21,27 +21,50 @@ static bool hcl__names_table(const char *path) {
            hcl__has_extension(path, "txt");
 }
 
-static void hcl__refuse_foreign_file(const hcl__data *data, const char *start) {
-    static const char *const pictures[][2] = {
-        {"\x89PNG", "PNG"}, {"\xff\xd8\xff", "JPEG"}, {"GIF8", "GIF"}, {"II*", "TIFF"}};
-    hcl__ctx *ctx = data->ctx;
-    bool colour = data->tensor->rank == 3 || data->leaves.count == 3;
-    for (int i = 0; i < HCL__COUNT_OF(pictures); i++)
-        if (!strncmp(start, pictures[i][0], strlen(pictures[i][0])))
+/* ImageMagick would take a path that starts with '-' for an option. */
+static const char *hcl__conversion_command(const hcl__data *data) {
+    hcl__sym tensor = data->tensor;
+    hcl_type format = data->leaves.at[0].format;
+    bool colour =
+        data->leaves.count == 3 || (tensor->rank > 2 && tensor->dims[tensor->rank - 1] == 3);
+    const char *path = hcl__format(data->ctx, "%s%s", *data->path == '/' ? "" : "./", data->path);
+    return hcl__format(data->ctx, "with ImageMagick: convert %s%s %s",
+                       hcl__path_for_shell(data->ctx, path), format.bits <= 8 ? " -depth 8" : "",
+                       colour ? "picture.ppm" : "-colorspace Gray picture.pgm");
+}
+
+static void hcl__refuse_foreign_file(const hcl__data *data, hcl__text file) {
+    static const struct {
+        const char *start, *name;
+        const char *remedy; /* NULL for a picture */
+    } formats[] = {{"\x89PNG", "a PNG picture", NULL},
+                   {"\xff\xd8\xff", "a JPEG picture", NULL},
+                   {"GIF8", "a GIF picture", NULL},
+                   {"II*", "a TIFF picture", NULL},
+                   {"MM", "a TIFF picture", NULL},
+                   {"BM", "a BMP picture", NULL},
+                   {"P1", "a PBM picture", NULL},
+                   {"P4", "a PBM picture", NULL},
+                   {"P7", "a PAM picture", NULL},
+                   {"PK\3\4", "a zip archive, such as a .npz file or a workbook",
+                    "save one array with numpy.save, or one sheet as CSV"},
+                   {"\xd0\xcf\x11\xe0", "an Excel workbook", "save one sheet as CSV"},
+                   {"\x1f\x8b", "a compressed file", "unpack it with gunzip"},
+                   {"\x89HDF", "an HDF5 file", "save one array with numpy.save"}};
+    /* A table's title may start with the same letters. */
+    bool is_table = hcl__names_table(data->path) && strlen(file.chars) == file.length;
+    for (int i = 0; i < HCL__COUNT_OF(formats); i++) {
+        size_t length = strlen(formats[i].start);
+        if (!strncmp(file.chars, formats[i].start, length) && !(is_table && length == 2))
             hcl__refuse_file(
-                data,
-                hcl__format(ctx, "this is a %s picture, which hcl cannot read", pictures[i][1]),
-                hcl__format(ctx, "with ImageMagick: convert %s %s",
-                            hcl__path_for_shell(ctx, data->path),
-                            colour ? "picture.ppm" : "-colorspace Gray picture.pgm"));
-    if (!strncmp(start, "PK\3\4", 4))
-        hcl__refuse_file(data, "this is a zip archive, such as a .npz file or a workbook",
-                         "save one array with numpy.save, or one sheet as CSV");
+                data, hcl__format(data->ctx, "this is %s, which hcl cannot read", formats[i].name),
+                formats[i].remedy ? formats[i].remedy : hcl__conversion_command(data));
+    }
 }
 
 /* Reads into `data`'s array, which must be zero. */
 static void hcl__decode_data(const hcl__data *data, hcl__text file) {
-    hcl__refuse_foreign_file(data, file.chars);
+    hcl__refuse_foreign_file(data, file);
     if (!strncmp(file.chars, "\x93NUMPY", 6))
         hcl__read_npy(data, file);
     else if (hcl__names_table(data->path))

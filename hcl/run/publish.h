@@ -74,15 +74,15 @@ static void hcl__remove_stale_files(hcl__ctx *ctx, const char *folder, const cha
     }
 }
 
-/* Writes all the files or none. `force` overwrites the user's files too. Each command has a
- * manifest of its own, so that none takes another's files for stale. */
+/* Writes all the files or none. `force` overwrites the user's files too, even if write-protected.
+ * Each command has a manifest of its own, so that none takes another's files for stale. */
 static void hcl__publish_files(hcl__ctx *ctx, const char *folder, const char *manifest_name,
                                hcl__files files, bool force) {
     if (!*folder)
         hcl__cannot_write(ctx, folder, ENOENT);
     const char *manifest_path = hcl__join_path(ctx, folder, manifest_name);
     const char *earlier = hcl__read_manifest(ctx, manifest_path, force);
-    hcl__replacements batch = {0};
+    hcl__replacements batch = {.overrides_protection = force};
     hcl__text manifest = {0};
     hcl__write(ctx, &manifest, HCL__MANIFEST_HEAD);
     HCL__EACH(i, files) {

@@ -8,6 +8,7 @@
 #include "../front/design.h"
 #include "../ir/layout.h"
 #include "../ir/print.h"
+#include "fitting.h"
 
 typedef struct {
     const char *path; /* "" or such as ".point.x" */
@@ -208,27 +209,6 @@ static bool hcl__has_shape(hcl__sym tensor, const int64_t *dims, int rank) {
     }
 }
 
-/* " H=3 W=4", if each extent that differs is the value of just one parameter; else NULL. */
-static const char *hcl__fitting_params(const hcl__data *data, const int64_t *dims, int rank) {
-    const hcl_design *design = data->design;
-    hcl__text text = {0};
-    int64_t *wanted = HCL__NEW(data->ctx, int64_t, design->params.count);
-    for (int d = 0; rank == data->tensor->rank && d < rank; d++) {
-        if (dims[d] == data->tensor->dims[d])
-            continue;
-        int matches = 0, match = 0;
-        HCL__EACH(i, design->params)
-            if (design->params.at[i].value == data->tensor->dims[d])
-                matches++, match = i;
-        if (matches != 1 || dims[d] < 1 || (wanted[match] && wanted[match] != dims[d]))
-            return NULL;
-        if (!wanted[match])
-            hcl__write(data->ctx, &text, " %s=%" PRId64, design->params.at[match].name, dims[d]);
-        wanted[match] = dims[d];
-    }
-    return text.chars;
-}
-
 static const char *hcl__shape_text(hcl__ctx *ctx, const int64_t *dims, int rank) {
     return rank ? hcl__bracketed(ctx, dims, rank) : "a scalar";
 }
@@ -238,7 +218,7 @@ static _Noreturn void hcl__refuse_shape(const hcl__data *data, const int64_t *di
                                         const char *remark) {
     hcl__ctx *ctx = data->ctx;
     hcl__text help = {0};
-    const char *fitting = hcl__fitting_params(data, dims, rank);
+    const char *fitting = hcl__fitting_params(ctx, data->design, data->tensor, dims, rank);
     if (fitting)
         hcl__write(ctx, &help, "to fit the file, try%s", fitting);
     else

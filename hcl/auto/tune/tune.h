@@ -117,7 +117,10 @@ static hcl__study hcl__new_study(const char *name, void (*body)(void *user),
                                  const hcl_build_options *build, const hcl_tune_options *options,
                                  hcl__scheme *empty) {
     *empty = (hcl__scheme){.by_declaration.by_text = true};
-    return (hcl__study){.base = hcl__build_with(name, body, build, empty),
+    hcl_design *base = hcl__build_with(name, body, build, empty);
+    if (base)
+        base->body = body;
+    return (hcl__study){.base = base,
                         .body = body,
                         .options = options ? *options : (hcl_tune_options){0},
                         .by_code.by_text = true,

@@ -21,6 +21,7 @@ struct data_file {
 struct column {
     char kind; /* b, i, u or f, as NumPy has them; or w for raw 64-bit words */
     size_t size;
+    bool big_endian;
 };
 
 static _Noreturn void refuse(const struct data_file *file, const char *cause) {
@@ -50,12 +51,24 @@ static int squeeze(const size_t *dims, size_t *squeezed) {
     return rank;
 }
 
+/* `text` has room for the longest shape. */
+static const char *shape_text(const size_t *dims, char *text) {
+    char *end = text + sprintf(text, "%s", *dims ? "" : "a scalar");
+    for (; *dims; dims++)
+        end += sprintf(end, "[%zu]", *dims);
+    return text;
+}
+
 static void check_shape(const struct data_file *file, const size_t *dims) {
     size_t given[MAX_FILE_RANK], wanted[MAX_RANK];
+    char texts[2][24 * MAX_FILE_RANK];
     int rank = squeeze(file->tensor->dims, wanted);
     if (squeeze(dims, given) != rank || memcmp(given, wanted, (size_t)rank * sizeof *given) != 0)
-        die(EXIT_FAILURE, "%s: the shape is not that of '%s', which --help shows", file->path,
-            file->tensor->name);
+        die(EXIT_FAILURE,
+            "%s: the shape is not that of '%s', %s, but %s; for another size, emit the project "
+            "with other parameters",
+            file->path, file->tensor->name, shape_text(file->tensor->dims, texts[0]),
+            shape_text(dims, texts[1]));
 }
 
 /* ---- NumPy ---- */
@@ -63,8 +76,8 @@ static void check_shape(const struct data_file *file, const size_t *dims) {
 /* Fixed point is held as real values, and what no dtype holds exactly as words. */
 static struct column own_column(const struct field *field) {
     if (field->bits > (field->is_fixed ? 53 : 64))
-        return (struct column){'w', (size_t)(field->bits + 63) / 64 * 8};
-    struct column column = {field->kind == SIGNED ? 'i' : 'u', field->is_fixed ? 8 : 1};
+        return (struct column){'w', (size_t)(field->bits + 63) / 64 * 8, false};
+    struct column column = {field->kind == SIGNED ? 'i' : 'u', field->is_fixed ? 8 : 1, false};
     if (field->is_fixed || field->kind == REAL)
         column.kind = 'f';
     while (8 * column.size < (size_t)field->bits)
@@ -76,12 +89,17 @@ static void read_number(const struct data_file *file, size_t index, const struct
                         struct column column) {
     union {
         uint64_t words[MAX_WORDS];
+        unsigned char bytes[8];
         float single;
         double real;
     } item;
     uint64_t raw[MAX_WORDS] = {0};
     item.words[0] = 0;
-    read_bytes(file, &item, column.size);
+    if (column.big_endian)
+        for (size_t i = column.size; i--;)
+            read_bytes(file, &item.bytes[i], 1);
+    else
+        read_bytes(file, &item, column.size);
     const char *trouble;
     if (column.kind == 'w') {
         trouble = raw_of_words(field, item.words, raw);
@@ -89,6 +107,7 @@ static void read_number(const struct data_file *file, size_t index, const struct
         trouble = raw_of_real(field, column.size == 4 ? (double)item.single : item.real, raw);
     } else {
         uint64_t bits = item.words[0], sign = (uint64_t)1 << (8 * column.size - 1);
+        bits = column.kind == 'b' ? bits != 0 : bits;
         bool negative = column.kind == 'i' && (bits & sign);
         trouble = raw_of_integer(field, negative, negative ? 2 * sign - bits : bits, raw);
     }
@@ -119,6 +138,7 @@ static int read_npy_shape(const struct data_file *file, const char *header, size
         dims[rank] = strtoul(next, &end, 10);
         if (!dims[rank] || rank == MAX_FILE_RANK)
             refuse(file, "the array is empty, or its header is damaged");
+        end += *end == 'L';
         next = end + (*end == ',');
     }
     dims[rank] = 0;
@@ -129,11 +149,20 @@ static struct column plain_column(const struct data_file *file, const char *dtyp
     struct column column = {0};
     char order = 0, digit = 0, quote = 0;
     sscanf(dtype, "'%c%c%c%c", &order, &column.kind, &digit, &quote);
-    if (quote != '\'' || !strchr("<|", order) || !strchr("biuf", column.kind) ||
+    if (quote != '\'' || !strchr("<>|", order) || !strchr("biuf", column.kind) ||
         !strchr(column.kind == 'f' ? "48" : "1248", digit))
-        refuse(file, "the dtype is not a little-endian integer, float32 or float64");
+        refuse(file, "the dtype is not an integer, float32 or float64; convert it with astype");
+    column.big_endian = order == '>';
     column.size = (size_t)(digit - '0');
     return column;
+}
+
+/* The row-major index of the element that is at `position` in column-major order. */
+static size_t row_major_index(const size_t *dims, size_t position) {
+    size_t index = 0;
+    for (; *dims; position /= *dims++)
+        index = index * *dims + position % *dims;
+    return index;
 }
 
 static void read_npy_items(const struct data_file *file, const char *header) {
@@ -141,8 +170,10 @@ static void read_npy_items(const struct data_file *file, const char *header) {
     const char *dtype = header_value(file, header, "'descr':");
     size_t dims[MAX_FILE_RANK + 1];
     int rank = read_npy_shape(file, header, dims);
-    if (*header_value(file, header, "'fortran_order':") != 'F')
-        refuse(file, "the array is column-major; save numpy.ascontiguousarray of it");
+    bool column_major = *header_value(file, header, "'fortran_order':") != 'F';
+    int own_rank = 0;
+    while (tensor->dims[own_rank])
+        own_rank++;
     bool is_struct = tensor->dtype[0] == '[';
     struct column own = own_column(tensor->fields), column = own;
     if (is_struct) {
@@ -151,8 +182,11 @@ static void read_npy_items(const struct data_file *file, const char *header) {
             die(EXIT_FAILURE, "%s: '%s' needs the dtype %s", file->path, tensor->name,
                 tensor->dtype);
         free(wanted);
-    } else if (own.kind == 'w' && !strncmp(dtype, "'<u8'", 5) && rank > 0 && rank <= MAX_RANK + 1 &&
-               !tensor->dims[rank - 1] && dims[rank - 1] == own.size / 8) {
+    } else if (own.kind == 'w' && *dtype && dtype[1] && !strncmp(dtype + 2, "u8'", 3) &&
+               rank == own_rank + 1 && dims[rank - 1] == own.size / 8) {
+        if (column_major || dtype[1] == '>')
+            refuse(file, "raw words must be little-endian and row-major; save "
+                         "numpy.ascontiguousarray(array, '<u8')");
         dims[rank - 1] = 0;
     } else {
         column = plain_column(file, dtype);
@@ -160,7 +194,8 @@ static void read_npy_items(const struct data_file *file, const char *header) {
     check_shape(file, dims);
     for (size_t i = 0, count = element_count(tensor); i < count; i++)
         for (int f = 0; f < tensor->field_count; f++)
-            read_number(file, i, &tensor->fields[f], f ? own_column(&tensor->fields[f]) : column);
+            read_number(file, column_major ? row_major_index(dims, i) : i, &tensor->fields[f],
+                        f ? own_column(&tensor->fields[f]) : column);
 }
 
 static void read_npy(const struct data_file *file) {
@@ -170,7 +205,7 @@ static void read_npy(const struct data_file *file) {
     if (memcmp(start, "\x93NUMPY", 6) != 0)
         refuse(file, "this is not a .npy file");
     read_bytes(file, &length, start[6] == 1 ? 2 : 4);
-    if (length > 1 << 20)
+    if (length > 1 << 20 || start[6] < 1 || start[6] > 3)
         refuse(file, "the header of this .npy file is damaged");
     char *header = allocate(length + 1, 1);
     read_bytes(file, header, length);
@@ -226,24 +261,57 @@ static int read_picture_byte(const struct data_file *file) {
     return byte;
 }
 
-/* Also takes the one space that follows the number. */
+/* Returns the next byte that is in no comment. */
+static int skip_comment(const struct data_file *file, int c) {
+    if (c == '#')
+        while (c != '\n' && c != '\r' && c != EOF)
+            c = getc(file->stream);
+    return c;
+}
+
+/* Leaves the space that follows the number. */
 static size_t read_picture_number(const struct data_file *file) {
-    int c = read_picture_byte(file);
-    for (bool in_comment = false; in_comment || c == '#' || isspace(c); c = read_picture_byte(file))
-        in_comment = c == '#' || (in_comment && c != '\n');
+    int c;
+    do
+        c = skip_comment(file, read_picture_byte(file));
+    while (isspace(c));
+    bool found = isdigit(c);
     size_t number = 0;
     for (; isdigit(c) && number < 100000000; c = getc(file->stream))
         number = 10 * number + (size_t)(c - '0');
-    if (!isspace(c) && c != EOF)
+    c = skip_comment(file, c);
+    if (!found || (!isspace(c) && c != EOF))
         refuse(file, "the picture is damaged: a number was expected");
+    ungetc(c, file->stream);
     return number;
+}
+
+/* One space ends the header, or a line's end from Windows: the length of the file says which. */
+static void skip_to_raster(const struct data_file *file, size_t bytes) {
+    if (read_picture_byte(file) != '\r')
+        return;
+    long start = ftell(file->stream);
+    bool has_newline = read_picture_byte(file) == '\n';
+    if (start < 0 || fseek(file->stream, 0, SEEK_END) != 0)
+        refuse(file, "a picture from a pipe must end its header with a plain newline");
+    bool has_room = (size_t)(ftell(file->stream) - start) > bytes;
+    fseek(file->stream, start + (has_newline && has_room), SEEK_SET);
+}
+
+/* Only a line's end may follow binary samples: anything else may mean that they were shifted. */
+static void finish_picture(const struct data_file *file, bool binary) {
+    for (int c; (c = getc(file->stream)) != EOF;)
+        if (binary ? c != '\r' && c != '\n' : (c = skip_comment(file, c)) != EOF && !isspace(c))
+            refuse(file, "more follows the last element");
 }
 
 static void read_picture(const struct data_file *file) {
     const struct tensor *tensor = file->tensor;
     int letter = read_picture_byte(file), digit = read_picture_byte(file);
     if (letter != 'P' || !digit || !strchr("2356", digit))
-        refuse(file, "this is not a PGM or PPM picture");
+        refuse(
+            file,
+            "this is not a PGM or PPM picture; ImageMagick's convert makes one from PNG or JPEG");
     bool binary = digit >= '5', colour = digit == '3' || digit == '6';
     size_t fields = (size_t)tensor->field_count, width = read_picture_number(file);
     size_t height = read_picture_number(file), greatest = read_picture_number(file);
@@ -252,14 +320,20 @@ static void read_picture(const struct data_file *file) {
     if (fields != 1 && !(fields == 3 && colour))
         refuse(file, "a pixel does not have one sample for each field of the struct");
     check_shape(file, (size_t[]){height, width, colour && fields == 1 ? 3 : 0, 0});
-    for (size_t i = 0, count = element_count(tensor) * fields; i < count; i++) {
+    size_t count = element_count(tensor) * fields;
+    if (binary)
+        skip_to_raster(file, greatest > 0xff ? 2 * count : count);
+    for (size_t i = 0; i < count; i++) {
         size_t sample = binary ? (size_t)read_picture_byte(file) : read_picture_number(file);
         if (binary && greatest > 0xff)
             sample = sample << 8 | (size_t)read_picture_byte(file);
+        if (sample > greatest)
+            refuse(file, "the picture is damaged: a sample exceeds its greatest value");
         uint64_t raw[MAX_WORDS] = {0};
         const struct field *field = &tensor->fields[i % fields];
         store(file, i / fields, field, raw_of_integer(field, false, sample, raw), raw);
     }
+    finish_picture(file, binary);
 }
 
 static void picture_size(const struct data_file *file, bool colour, size_t size[2]) {
@@ -318,10 +392,17 @@ enum format { NPY, PGM, PPM, BIN };
 static enum format format_of(const char *path) {
     static const char *const extensions[] = {".npy", ".pgm", ".ppm", ".bin"};
     const char *dot = strrchr(path, '.');
-    for (enum format format = NPY; dot && format <= BIN; format++)
-        if (!strcmp(dot, extensions[format]))
+    char extension[6] = "";
+    for (size_t i = 0; dot && dot[i] && i + 1 < sizeof extension; i++)
+        extension[i] = (char)tolower((unsigned char)dot[i]);
+    for (enum format format = NPY; format <= BIN; format++)
+        if (!strcmp(extension, extensions[format]))
             return format;
-    die(EXIT_USAGE, "%s: the name does not end in .npy, .pgm, .ppm or .bin", path);
+    die(EXIT_USAGE,
+        "%s: the name does not end in .npy, .pgm, .ppm or .bin. ImageMagick's convert turns PNG "
+        "and "
+        "JPEG into PGM or PPM, and NumPy a table into .npy",
+        path);
 }
 
 /* The array must be zero. */
@@ -336,9 +417,8 @@ static void read_tensor(const char *path, const struct tensor *tensor, void *arr
         read_bytes(&file, array, tensor_bytes(tensor));
     else
         read_picture(&file);
-    for (int c; (c = getc(file.stream)) != EOF;)
-        if (format == NPY || format == BIN || !isspace(c))
-            refuse(&file, "more follows the last element");
+    if (getc(file.stream) != EOF)
+        refuse(&file, "more follows the last element");
     fclose(file.stream);
 }
 
