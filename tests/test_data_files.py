@@ -1,6 +1,7 @@
 """Reading and writing .npy, PGM, PPM and CSV files, against NumPy and Python's fractions."""
 
 import io
+import shlex
 from fractions import Fraction
 
 import numpy as np
@@ -156,6 +157,10 @@ def test_structs_go_by_their_field_names(convert):
         ("u8", b"", "it is empty"),
         ("u8", b"1,2,3\n4,5,6\n", "name ends in .csv"),
         ("u8", b"\x89PNG\r\n", "convert '"),
+        ("u8", b"\xff\xd8\xff\xe0", "a JPEG picture"),
+        ("rgb", b"BM6\0", "-depth 8 picture.ppm"),
+        ("u8", b"P4 3 2 \0\0", "a PBM picture"),
+        ("u8", b"\x1f\x8b\x08", "gunzip"),
         ("u8", b"PK\3\4", ".npz"),
         ("u8", b"P5 3 2 255\n12345", "ends too soon"),
         ("u8", b"P5 3 2 255\n1234567", "more follows"),
@@ -174,7 +179,13 @@ def test_structs_go_by_their_field_names(convert):
         ("i32", "1,2,3\n4,5,6\nend\n", "line 3 has 1 cells"),
         ("f64", "1.000;0.25;3\n4;5;0,5\n", "'1.000' on line 1, column 1 could have"),
         ("pairs", "im,real\n1,2\n3,4\n5,6\n", "moves some fields"),
-        ("i32", "0,1,2\n1,2,3\n4,5,6\n", "shape is [3][3]"),
+        ("pixels", "r,r,r,g,g,g,b,b,b\n" + "1,2,3,4,5,6,7,8,9\n" * 2, "omits or repeats others"),
+        ("i32", "0,1,2\n1,2,3\n4,5,6\n", ["shape is [3][3]", "line 1 only numbers the columns"]),
+        ("i32", ",a,b\n0,2,3\n1,5,6\n", "shape is [2][2]"),
+        ("i32", ",2,3\n1,5,6\n", "'' on line 1, column 1"),
+        ("i32", "1,2,3\n#N/A,5,6\n", "'#N/A' on line 2"),
+        ("q4", "0,5\n1,5\n2,5\n", "if the commas are decimal marks"),
+        ("u64", "5\n1,000\n2,000\n", "between thousands"),
         ("i32", '1,2,3\n4,5,"6,000"\n', "between thousands"),
         ("f64", "1;2;3\n4;5;6.000\n", "between thousands"),
         ("q4", "0x10,1,2", "the raw bits"),
@@ -184,7 +195,7 @@ def test_structs_go_by_their_field_names(convert):
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
 def test_bad_data_is_refused_with_its_cause(convert, tensor, data, words):
-    convert.refuses(tensor, data, ["in.", words])
+    convert.refuses(tensor, data, ["in.", *([words] if isinstance(words, str) else words)])
 
 
 def test_pictures_are_read_binary_or_plain(convert):
@@ -229,10 +240,75 @@ def test_what_is_no_picture_is_not_written_as_one(convert):
         "1\t2,5\t-3\n4\t5\t6000\n",
         "1\n2.5\n-3\n4\n5\n6000\n",
         "1,2.5,-3,4,5,6000",
+        ",0,1,2\n0,1,2.5,-3\n1,4,5,6000\n",
+        '"","V1","V2","V3"\n"1",1,2.5,-3\n"2",4,5,6000\n',
+        ";;;\n;BM 3;;\n;1;2,5;-3\n;4;5;6000\n",
+        "P1,P2,P3\n1,2.5,-3\n4,5,6000\n",
     ],
 )
 def test_tables_as_people_save_them(convert, text):
     assert convert("f64", text).tolist() == [[1, 2.5, -3], [4, 5, 6000]]
+
+
+@pytest.mark.parametrize(
+    "header", ["# im,re", "# im re", "im,re\nV,V", "Im (V),Re [V]", "Run 3\n# re, then\nim,re"]
+)
+def test_any_header_that_names_the_fields_orders_them(convert, header):
+    found = convert("pairs", f"{header}\n1,2\n3,4\n5,6\n")
+    assert found["re"].tolist() == [2, 4, 6] and found["im"].tolist() == [1, 3, 5]
+
+
+def test_a_single_column_with_decimal_commas(convert):
+    assert convert("q4", "gain\r\n1,5\r\n2\r\n3,25\r\n").tolist() == [1.5, 2, 3.25]
+
+
+def test_the_command_that_converts_a_picture_names_it_safely(convert):
+    name = "-a b'$(c).PNG"
+    (convert.folder / name).write_bytes(b"\x89PNG\r\n")
+    error = convert.gen.refuses("run", "--in", f"u8={name}", cwd=convert.folder, words="a PNG")
+    words = shlex.split(error.partition("ImageMagick: ")[2].splitlines()[0])
+    assert words == ["convert", f"./{name}", "-depth", "8", "-colorspace", "Gray", "picture.pgm"]
+
+
+SHAPES = """
+    HCL_PARAM(K, 3);
+    HCL_PARAM(H, 8);
+    HCL_PARAM(W, 8);
+    HCL_PARAM(N, 4);
+    HCL_PARAM(LOG, 3);
+    if (N % 2)
+        abort();
+    HCL_INPUT(same, hcl_int(8), H, W);
+    HCL_INPUT(inner, hcl_int(8), H - K + 1, W - 2);
+    HCL_INPUT(twice, hcl_int(8), 2 * N, 1);
+    HCL_INPUT(square, hcl_int(8), N, N);
+    HCL_INPUT(half, hcl_int(8), W / 2);
+    HCL_INPUT(power, hcl_int(8), 1 << (LOG & 15));
+    HCL_INPUT(fixed, hcl_int(8), 4);
+    HCL_OUTPUT(same);
+"""
+
+
+@pytest.mark.parametrize(
+    ("tensor", "shape", "fitting"),
+    [
+        ("same", (436, 1024), "H=436 W=1024"),
+        ("inner", (6, 1022), "W=1024"),
+        ("inner", (434, 1022), "H=436 W=1024"),
+        ("twice", (100,), "N=50"),
+        ("square", (6, 6), "N=6"),
+        ("half", (50,), "W=100"),
+        ("power", (1024,), "LOG=10"),
+        ("square", (6, 8), None),
+        ("twice", (6,), None),
+        ("fixed", (6,), None),
+    ],
+)
+def test_a_wrong_shape_names_the_parameters_that_fit(tensor, shape, fitting):
+    gen = support.design(SHAPES, "#include <stdlib.h>")
+    inputs = {tensor: np.zeros(shape, "i1")}
+    advice = f"try {fitting};" if fitting else "give data of the design's shape"
+    gen.refuses("run", inputs=inputs, words=["".join(f"[{n}]" for n in shape), advice])
 
 
 def test_tables_in_utf16_and_with_tabs(convert):

@@ -86,7 +86,7 @@ def test_real_values_are_narrowed_as_a_store_would(host, name, rng):
 @pytest.mark.parametrize(
     "name, values, dtype",
     [
-        ("i5", [-16, 15, -1, 0], "i1 i2 i4 i8 f4 f8"),
+        ("i5", [-16, 15, -1, 0], "i1 i2 i4 i8 f4 f8 >i2 >f4 >f8"),
         ("i5", [1, 0, 0, 1], "? u1 u2 u4 u8"),
         ("u64", [2**64 - 1, 2**63, 2**53 + 1, 0], "u8"),
         ("i64", [-(2**63), 2**63 - 1, -(2**53) - 1, -1], "i8"),
@@ -97,6 +97,14 @@ def test_integers_of_any_dtype_stay_exact(host, name, values, dtype):
     for code in dtype.split():
         found = through(host, name, np.array(values * 16, dtype=code))
         assert list(support.from_words(found, True) if name == "i100" else found) == values * 16
+
+
+def test_column_major_arrays_and_capital_extensions(host, tmp_path):
+    cube = np.arange(12).reshape(2, 2, 3)
+    with open(tmp_path / "IN.NPY", "wb") as file:
+        np.save(file, np.asfortranarray(cube))
+    support.succeed(host, "--dir", tmp_path, "--in", "colour=IN.NPY", "--out", "colour=OUT.Npy")
+    assert (np.load(tmp_path / "OUT.Npy") == cube).all()
 
 
 def test_floats_round_once(host):
@@ -140,10 +148,11 @@ def test_the_host_and_the_generator_read_each_others_files(generator, host, tmp_
         ("i5", np.full(64, math.nan), "is outside the range"),
         ("f32", np.full(64, 1e39), "is outside the range"),
         ("i5", np.full(64, 0.5), "is not a whole number"),
-        ("grey", np.zeros((3, 2)), "the shape is not that of 'grey'"),
+        ("grey", np.zeros((3, 2)), "the shape is not that of 'grey', [2][3], but [3][2]"),
         ("grey", np.zeros((0, 2)), "the array is empty"),
-        ("grey", np.zeros((3, 2)).T, "column-major"),
-        ("grey", np.zeros((2, 3), ">i4"), "the dtype is not"),
+        ("i100", np.zeros((2, 64), "u8").T, "little-endian and row-major"),
+        ("i100", np.zeros((64, 2), ">u8"), "little-endian and row-major"),
+        ("grey", np.zeros((2, 3), "f2"), "the dtype is not"),
         ("grey", np.zeros((2, 3), "c8"), "the dtype is not"),
     ],
 )
@@ -157,6 +166,9 @@ def test_an_array_that_does_not_fit_is_refused(host, name, array, words):
         ("grey", b"P5 # a comment\n3 2\n255\n\n\0 #\xfe\xff", b"P5\n3 2\n255\n\n\0 #\xfe\xff"),
         ("grey", b"P2\n3 2 99\n1 2 3\n4 5 99", b"P5\n3 2\n255\n\1\2\3\4\5\x63"),
         ("deep", b"P5 3 2 4095 " + b"\x0f\xfe\0\1" * 3, b"P5\n3 2\n65535\n" + b"\x0f\xfe\0\1" * 3),
+        ("grey", b"P5\r\n3 2\r\n255\r\n12345 ", b"P5\n3 2\n255\n12345 "),
+        ("grey", b"P5\r# old\r3 2#\r255\r\n2345 ", b"P5\n3 2\n255\n\n2345 "),
+        ("grey", b"P2 3 2 9 1 2 3 4 5 6 # end", b"P5\n3 2\n255\n\1\2\3\4\5\6"),
         ("colour", b"P6 2 2 255 " + bytes(range(12)), b"P6\n2 2\n255\n" + bytes(range(12))),
     ],
 )
@@ -177,6 +189,8 @@ NPY = b"\x93NUMPY\1\0"
         ("a.pgm", b"P5 3 2 255 12345", "ends too soon"),
         ("a.pgm", b"P5 3 2 255 1234567", "more follows"),
         ("a.pgm", b"P2 3 2 255 1 2 3 4 5 x", "a number was expected"),
+        ("a.pgm", b"P5 3 2 255 \n12345 ", "more follows"),
+        ("a.pgm", b"P2 3 2 9 1 2 3 4 5 10", "exceeds its greatest value"),
         ("a.pgm", b"P5 3 2 70000 ", "out of range"),
         ("a.pgm", b"P5 2 3 255 123456", "the shape is not"),
         ("a.pgm", b"P2 3 2 999 1 2 3 4 5 256", "outside the range of uint8"),

@@ -215,6 +215,19 @@ def test_what_is_write_protected_stays(gen, runner, commoner, of_folder, of_file
     assert contents(folder) == before
 
 
+def test_force_replaces_a_protected_file_and_a_link_that_leads_nowhere(gen, commoner, tmp_path):
+    folder, run = commoner
+    gen.emit(folder).chmod(0o777)
+    for path in folder.iterdir():
+        path.chmod(0o444)
+    (folder / "Makefile").unlink()
+    (folder / "Makefile").symlink_to("unmounted/Makefile")
+    done = run(gen.program, "-o", ".", "N=5", "--force")
+    assert done.returncode == 0, done.stderr
+    assert contents(folder) == contents(gen.emit(tmp_path, "N=5"))
+    assert (folder / "kernel.cpp").stat().st_mode & 0o777 == 0o444
+
+
 def test_a_waveform_outlasts_a_full_disk(tmp_path):
     gen = support.design(PAIR)
     path = tmp_path / f"{AWKWARD}.vcd"

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { HCL__FITTING_SECONDS = 5, HCL__FITTING_STEPS = 40 };
+enum { HCL__FITTING_SECONDS = 5, HCL__FITTING_STEPS = 64 };
 
 /* Values for the parameters, and the shape that they give. */
 typedef struct {
@@ -48,14 +48,16 @@ static bool hcl__try_fit(const hcl__fitter *f, hcl__fit *fit) {
 }
 
 /* Moves one parameter, by the secant method, until extent `d` is right. The first step doubles it,
- * which keeps it a multiple of whatever it must be; a step to a refused design is halved. */
+ * which keeps it a multiple of whatever it must be, and none does more. A step to a refused design
+ * is halved. */
 static bool hcl__fit_extent(const hcl__fitter *f, hcl__fit *fit, int param, int d) {
     double step = fit->values[param] ? fit->values[param] : 1;
     for (int i = 0; i < HCL__FITTING_STEPS && fit->dims[d] != f->wanted[d] && fabs(step) >= 1;
          i++) {
         hcl__fit next = {
             hcl__copy(f->ctx, fit->values, sizeof(int) * (size_t)f->design->params.count), {0}};
-        bool in_range = fabs(fit->values[param] + step) < INT_MAX;
+        bool in_range = fabs(fit->values[param] + step) < INT_MAX &&
+                        (fit->values[param] <= 0 || fit->values[param] + step > 0);
         next.values[param] = in_range ? (int)(fit->values[param] + step) : 0;
         if (!in_range || !hcl__try_fit(f, &next)) {
             step = trunc(step / 2);
@@ -65,27 +67,31 @@ static bool hcl__fit_extent(const hcl__fitter *f, hcl__fit *fit, int param, int 
             return false;
         if (next.dims[d] != fit->dims[d])
             step *= (double)(f->wanted[d] - next.dims[d]) / (double)(next.dims[d] - fit->dims[d]);
-        step = copysign(fmax(round(fabs(step)), 1), step);
+        step = copysign(fmax(fmin(round(fabs(step)), fabs((double)next.values[param])), 1), step);
         *fit = next;
     }
     return fit->dims[d] == f->wanted[d];
 }
 
-/* Prefers a parameter that moves no other extent, and takes none that spoils a right one. */
+/* Takes no parameter that spoils a right extent. Prefers one that moves no other, and then the
+ * greatest: of H - K + 1, the size is likelier to be wrong than the window. */
 static bool hcl__fit_by_some_param(const hcl__fitter *f, hcl__fit *fit, int d) {
-    for (int alone = 1; alone >= 0; alone--)
-        HCL__EACH(param, f->design->params) {
-            hcl__fit next = *fit;
-            bool good = hcl__fit_extent(f, &next, param, d);
-            for (int e = 0; e < f->tensor->rank; e++)
-                good &= next.dims[e] == fit->dims[e] || next.dims[e] == f->wanted[e] ||
-                        (!alone && e > d && fit->dims[e] != f->wanted[e]);
-            if (good) {
-                *fit = next;
-                return true;
-            }
+    hcl__fit best = {0};
+    double best_merit = -HUGE_VAL;
+    HCL__EACH(param, f->design->params) {
+        hcl__fit next = *fit;
+        bool good = hcl__fit_extent(f, &next, param, d), alone = true;
+        for (int e = 0; e < f->tensor->rank; e++) {
+            bool harmless = next.dims[e] == fit->dims[e] || next.dims[e] == f->wanted[e];
+            good &= harmless || fit->dims[e] != f->wanted[e];
+            alone &= harmless;
         }
-    return false;
+        double merit = fit->values[param] + (alone ? 0x1p32 : 0);
+        if (good && merit > best_merit)
+            best = next, best_merit = merit;
+    }
+    *fit = best;
+    return best.values;
 }
 
 static _Noreturn void hcl__fit_in_child(const hcl__fitter *f, hcl__fit fit, int answer) {
