@@ -9,16 +9,19 @@
  * are tight. */
 static Lines write_automatic_case(uint64_t seed, bool keeps_requests) {
     Lines lines = write_case(seed);
-    while (lines.count && !starts_with(lines.at[--lines.count - 1], "HCL_SCHEDULE(") && !keeps_requests)
+    while (lines.count && !starts_with(lines.at[--lines.count - 1], "HCL_SCHEDULE(") &&
+           !keeps_requests)
         continue;
-    APPEND(lines, chance(60) ? "hcl_autoschedule();" : FORMAT("hcl_autoschedule(.luts = %d);", 500 << below(6)));
+    APPEND(lines, chance(60) ? "hcl_autoschedule();"
+                             : FORMAT("hcl_autoschedule(.luts = %d);", 500 << below(6)));
     APPEND(lines, "}");
     return lines;
 }
 
 /* Chains and diamonds of stencils, on pictures so large that filling the pipelines takes little. */
 static Lines write_stencil_case(uint64_t seed) {
-    static StageWriter *const stages[] = {add_stencil, add_stencil, add_stencil, add_join, add_join, add_pointwise};
+    static StageWriter *const stages[] = {add_stencil, add_stencil, add_stencil,
+                                          add_join,    add_join,    add_pointwise};
     static const int ranks[] = {1, 2, 2, 2, 2, 3}, least[] = {0, 6000, 80, 24};
     memset(&sketch, 0, sizeof sketch);
     sketch.random = hcl__random(&seed);

@@ -73,9 +73,8 @@ static Verdict judge_verilog(hcl_design *design, Lines lines) {
         return judge_refusal(lines, hcl_error(design));
     char said[400] = "";
     setenv("PROJECT", folder, 1);
-    /* NOLINTNEXTLINE(cert-env33-c) */
-    FILE *linter =
-        popen("make -s -C \"$PROJECT\" lint 2>&1 | head -c 399; rm -r \"$PROJECT\"", "r");
+    const char *command = "make -s -C \"$PROJECT\" lint 2>&1 | head -c 399; rm -r \"$PROJECT\"";
+    FILE *linter = popen(command, "r"); /* NOLINT(cert-env33-c) */
     if (!linter || fread(said, 1, sizeof said - 1, linter) | (size_t)pclose(linter))
         return verdict_of(FAILED, "in lint: ", said);
     if (hcl_check(design, NULL, &(hcl_run_options){.mode = HCL_HW_EMU, .stalls = true}) != HCL_OK)

@@ -297,7 +297,7 @@ static void hcl__consider_plan(const hcl__selector *s, hcl__plan_search *search)
 static void hcl__sweep_prices(const hcl__selector *s, hcl__plan_search *search,
                               const hcl__level *level, int64_t most_lanes) {
     double previous = -1, price = 1000 * level->options->work;
-    for (int step = 0; step < 100 && price > 0.1; step++, price /= 2) {
+    for (int step = 0; step < 100 && price > 0.1; step++) {
         if (level->parent)
             hcl__copy_plan(s, &search->next, &search->best);
         double cost = hcl__choose_at_price(&search->next, level, price, most_lanes), choice = 0;
@@ -306,6 +306,7 @@ static void hcl__sweep_prices(const hcl__selector *s, hcl__plan_search *search,
         if (choice != previous && cost < INFINITY)
             hcl__consider_plan(s, search);
         previous = choice;
+        price /= 2;
     }
 }
 

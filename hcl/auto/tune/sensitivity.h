@@ -31,7 +31,8 @@ static void hcl__learn_sensitivity(hcl__sensitivity *s, const hcl__trial *fine,
     s->fraction = probe->formats[k].fraction;
     s->strain = sqrt(fmax(strain * strain - floor * floor, 0));
     s->price = saved > 0 ? (fine->cost - probe->cost) / saved : 0;
-    double step = s->strain > 0 ? fmin(log2(0.5 / s->strain), bits / 2) : bits / 2;
+    int half = bits / 2;
+    double step = s->strain > 0 ? fmin(log2(0.5 / s->strain), half) : half;
     s->next = (int)fmax(s->fraction - fmax(step, 1), s->least);
     s->is_known = s->strain > fmax(0.2, floor) || bits == 1 || s->next == s->fraction;
 }

@@ -148,11 +148,12 @@ static void hcl__bill_product(hcl__gate_pricer *p, const hcl__gate *gate, int bi
             if (rows <= 3)
                 return;
         }
+    int64_t partial_bits = a * b - cut * cut / 2;
+    int64_t tiles = hcl__ceil_div(wide, is_vendors ? 27 : 18) * hcl__ceil_div(narrow, 18);
     if (p->fabric == HCL__ICE40_FABRIC || narrow < 2 || (is_vendors && wide <= 8))
-        p->bill->parts[HCL__PRODUCT_BIT] += (double)(a * b - cut * cut / 2);
+        p->bill->parts[HCL__PRODUCT_BIT] += (double)partial_bits;
     else
-        p->bill->fixed.dsps +=
-            (double)(hcl__ceil_div(wide, is_vendors ? 27 : 18) * hcl__ceil_div(narrow, 18));
+        p->bill->fixed.dsps += (double)tiles;
 }
 
 static void hcl__bill_quotient(hcl__gate_pricer *p, const hcl__gate *gate) {

@@ -67,8 +67,9 @@ static void hcl__read_vitis_loops(hcl__ctx *ctx, const char *text, hcl__synthesi
         size_t length = strcspn(tag + 1, "<>");
         const char *rest = tag + 1 + length + (tag[1 + length] != '\0');
         rest += strspn(rest, " \t\r\n");
-        if (tag[1] == '/' || (strncmp(rest, "<TripCount>", 11) && strncmp(rest, "<Name>", 6) &&
-                              strncmp(rest, "<Slack>", 7)))
+        bool is_loop = !strncmp(rest, "<TripCount>", 11) || !strncmp(rest, "<Name>", 6) ||
+                       !strncmp(rest, "<Slack>", 7);
+        if (tag[1] == '/' || !is_loop)
             continue;
         const char *name = hcl__format(ctx, "%.*s", (int)length, tag + 1);
         const char *own = hcl__xml_element(ctx, tag, name);
