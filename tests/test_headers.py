@@ -1,5 +1,6 @@
 """The library as a guest in other people's programs, and the order of its layers."""
 
+import graphlib
 import re
 
 import pytest
@@ -19,6 +20,16 @@ def includes(header):
     return [(header.parent / name).resolve() for name in names]
 
 
+def reached_from(*first):
+    reached, waiting = set(), list(first)
+    while waiting:
+        header = waiting.pop()
+        if header not in reached:
+            reached.add(header)
+            waiting += includes(header) if header != ROOT / "hcl.h" else []
+    return reached
+
+
 def layer(header):
     parts = header.relative_to(ROOT / "hcl").parts
     return LAYERS.index("/".join(parts[:2]) if parts[0] == "auto" else parts[0])
@@ -34,14 +45,37 @@ def test_a_header_includes_only_its_own_and_earlier_layers():
     assert not upward
 
 
+def test_the_operators_use_the_public_interface_alone():
+    operators = set((ROOT / "hcl" / "lib").glob("*.h"))
+    assert {name for header in operators for name in includes(header)} <= {
+        *operators,
+        ROOT / "hcl.h",
+    }
+
+
+def test_a_circuit_is_built_without_the_model_that_estimates_it():
+    builder = [ROOT / "hcl" / "hw" / "build.h", ROOT / "hcl" / "emit" / "verilog" / "project.h"]
+    assert not [header for header in reached_from(*builder) if header.parent.name == "model"]
+
+
+def test_no_headers_include_each_other():
+    graphlib.TopologicalSorter(
+        {header: [h for h in includes(header) if h.parent != ROOT] for header in HEADERS}
+    ).prepare()
+
+
+def test_the_manual_lists_the_layers_in_this_order():
+    page = (ROOT / "docs" / "internals.md").read_text()
+    assert (
+        re.findall(r"^\| `([\w/]+)/` \|", page.split("## Layers")[1].split("\n## ")[0], re.M)
+        == LAYERS
+    )
+
+
 def test_every_header_is_part_of_the_library():
-    reached, waiting = set(), [ROOT / "hcl.h", ROOT / "hcl" / "lib.h"]
-    while waiting:
-        header = waiting.pop()
-        if header not in reached:
-            reached.add(header)
-            waiting += includes(header)
-    assert not set(HEADERS) - reached
+    assert not set(HEADERS) - reached_from(
+        ROOT / "hcl" / "implementation.h", ROOT / "hcl" / "lib.h"
+    )
 
 
 def test_every_header_compiles_alone():
