@@ -340,6 +340,11 @@ def generator_file(path, flags=()):
     return Generator((ROOT / path).read_text(), Path(path).name, flags)
 
 
+def wrap(value, bits):
+    """As a signed integer of that width holds it."""
+    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+
+
 def to_words(values, bits):
     """Python integers in the form that data files give to raw values of over 64 bits."""
     values = np.asarray(values, dtype=object)

@@ -31,10 +31,6 @@ RICH = """
 """
 
 
-def wrap(value, bits):
-    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
-
-
 @pytest.mark.parametrize("schedule", ["stages", "all", "module_last"])
 def test_any_body_is_inlined_under_its_guard_and_still_narrows(rng, schedule):
     gen = support.design(RICH)
@@ -44,7 +40,7 @@ def test_any_body_is_inlined_under_its_guard_and_still_narrows(rng, schedule):
         seen = [0, 0]
         seen[i % 2] = next((k for k in range(12) if a[k] > a[i]), -1)
         v = a[i] + sum(a[i : i + 3])
-        p.append(wrap(v + seen[0] if v > 0 else i - seen[1], 6))
+        p.append(support.wrap(v + seen[0] if v > 0 else i - seen[1], 6))
     expected = [p[x - 1] ** 2 + p[10 - x] if 1 <= x <= 10 else 7 for x in range(12)]
     assert gen.run("sim", {"A": a}, "B", "--schedule", schedule).tolist() == expected
     text = gen.ir("--schedule", schedule)

@@ -34,10 +34,6 @@ def outline(ir):
     return (text + ")" * len(open_loops)).replace("()", "")
 
 
-def wrap(value, bits):
-    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
-
-
 # ---- A stage whose value and condition depend on its coordinates ----
 
 POINTWISE = """
@@ -118,7 +114,7 @@ def test_output_and_reduction_axes_go_in_any_order(rng, schedule):
     gen, words = scheduled(CONVOLUTION, ORDERS), chosen(ORDERS, schedule)
     x, k = (rng.integers(-(2**31), 2**31, shape) for shape in [(3, 5), (5, 3, 2)])
     sums = sum(k[:, :, t].astype(object) @ x[:, t : t + 4].astype(object) for t in range(2))
-    assert (gen.run("sim", {"X": x, "K": k}, "Y", *words) == wrap(sums >> 20, 32)).all()
+    assert (gen.run("sim", {"X": x, "K": k}, "Y", *words) == support.wrap(sums >> 20, 32)).all()
     nests = re.findall(r"(?m)^( *)for (\w)", gen.ir(*words, after="loops").split(" * K[")[0])
     around_update = {len(indent): name for indent, name in nests}
     assert tuple(around_update.values()) == ORDERS[schedule]
@@ -171,7 +167,7 @@ def imperfect_rows(a, n):
     for i, row in enumerate(a.tolist()):
         h, odd = (i if row[0] > -60 else -1), 0
         for j in range(i, n) if row[0] > -60 else []:
-            h, odd = wrap(3 * h + row[j], 12), odd + row[j] % 2
+            h, odd = support.wrap(3 * h + row[j], 12), odd + row[j] % 2
             b[i][j] = h - row[0]
         c.append(h + odd)
     return b, c

@@ -13,10 +13,6 @@ import test_vitis_values as values
 import verilog
 
 
-def wrapped(value, bits):
-    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
-
-
 def needs_no_large_unit(case):
     """The units have tests of their own, and long dividers are slow to build."""
     return "f64" not in case[:3] and not (re.search("[/%]", case[3]) and int(case[0][1:]) > 16)
@@ -51,23 +47,23 @@ CASES = {name: case for name, case in values.CASES.items() if needs_no_large_uni
         "u9",
         "s5",
         "(a + b) >> 7",
-        lambda a, b: wrapped(a + b >> 7, 5),
+        lambda a, b: support.wrap(a + b >> 7, 5),
     ),
     "middle_bits_of_a_choice": (
         "s20",
         "s30",
         "s9",
         "max(a, b) >> 14",
-        lambda a, b: wrapped(max(a, b) >> 14, 9),
+        lambda a, b: support.wrap(max(a, b) >> 14, 9),
     ),
     "signed_shift_in_a_sum": ("s12", "u3", "s14", "(a >> b) + b", lambda a, b: (a >> b) + b),
-    "low_bits_of_a_shift": ("s40", "u6", "s4", "a >> b", lambda a, b: wrapped(a >> b, 4)),
+    "low_bits_of_a_shift": ("s40", "u6", "s4", "a >> b", lambda a, b: support.wrap(a >> b, 4)),
     "wrapped_twice": (
         "s12",
         "s3",
         "s16",
         "cast(hcl_int(5), a) - cast(hcl_uint(7), b)",
-        lambda a, b: wrapped(a, 5) - b % 128,
+        lambda a, b: support.wrap(a, 5) - b % 128,
     ),
     "negative_constants": (
         "u8",

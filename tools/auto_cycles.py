@@ -9,7 +9,6 @@ outputs. The exit status is 1 if the ratios' geometric mean is over 1.15, or any
 import argparse
 import json
 import math
-import re
 import statistics
 import sys
 import tempfile
@@ -17,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import prebuilt
-from cycles import CASES, Case, measure, row
+from cycles import CASES, Case, measure, parse_with, row, update
 
 PAGE = prebuilt.ROOT / "docs" / "auto.md"
 SLACK = {"luts": 1.25, "flip_flops": 1.25, "block_rams": 1.25, "dsps": 1}
@@ -30,23 +29,8 @@ def like_budget(program: Path, case: Case, platform: str) -> dict[str, int]:
     return {kind: math.ceil(used[kind] * slack) for kind, slack in SLACK.items()}
 
 
-def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="GENERATOR", help="by default all")
-    parser.add_argument("--platform", default="ecp5-85k")
-    parser.add_argument("--update", action="store_true", help=f"rewrites the table in {PAGE.name}")
-    prebuilt.add_option(parser)
-    options = parser.parse_args()
-    known = sorted({case.name for case in CASES})
-    for name in set(options.names) - set(known):
-        parser.error(f"there is no generator {name}; there are {', '.join(known)}")
-    if options.update and options.names:
-        parser.error("--update takes the whole table")
-    return options
-
-
 def main() -> int:
-    options = parse()
+    options = parse_with(argparse.ArgumentParser(description=__doc__), PAGE)
     table = row(
         "Generator", "Options", "LUTs, flip-flops, RAMs, DSPs", "Written", "`auto`", "Ratio"
     )
@@ -65,7 +49,7 @@ def main() -> int:
             automatic = measure(program, limited, "auto", options.platform)
             ratios.append(automatic / written)
             line = row(
-                f"`{case.name}`" + ("" if case.schedule == "fpga" else f", `{case.schedule}`"),
+                case.title,
                 f"`{case.options}`",
                 ", ".join(map(str, budget.values())),
                 f"{written:,}",
@@ -78,9 +62,7 @@ def main() -> int:
     line = row("geometric mean", "", "", "", "", f"{mean:.3f}")
     print(line, end="")
     if options.update:
-        pattern = r"^\| Generator \| Options .*\n(\|.*\n)*"
-        text = re.sub(pattern, lambda _: table + line, PAGE.read_text(), flags=re.MULTILINE)
-        PAGE.write_text(text)
+        update(PAGE, table + line)
     return int(mean > MOST_MEAN or max(ratios) > MOST_RATIO)
 
 

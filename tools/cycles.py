@@ -27,6 +27,10 @@ class Case:
     schedule: str = "fpga"
     streams: bool = True
 
+    @property
+    def title(self) -> str:
+        return f"`{self.name}`" + ("" if self.schedule == "fpga" else f", `{self.schedule}`")
+
 
 CASES = [
     Case("optical_flow", "H=128 W=256", 128 * 256, "a pixel a cycle"),
@@ -60,28 +64,36 @@ def row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |\n"
 
 
-def update(table: str) -> None:
+def update(page: Path, table: str) -> None:
     pattern = r"^\| Generator \| Options .*\n(\|.*\n)*"
-    PAGE.write_text(re.sub(pattern, lambda _: table, PAGE.read_text(), flags=re.MULTILINE))
+    page.write_text(re.sub(pattern, lambda _: table, page.read_text(), flags=re.MULTILINE))
+
+
+def parse_with(parser: argparse.ArgumentParser, page: Path) -> argparse.Namespace:
+    """Adds the options that choose cases and update the page's table, and parses them all."""
+    parser.add_argument("names", nargs="*", metavar="GENERATOR", help="by default all")
+    parser.add_argument("--platform", default="ecp5-85k")
+    parser.add_argument("--update", action="store_true", help=f"rewrites the table in {page.name}")
+    prebuilt.add_option(parser)
+    options = parser.parse_args()
+    known = sorted({case.name for case in CASES})
+    for name in set(options.names) - set(known):
+        parser.error(f"there is no generator {name}; there are {', '.join(known)}")
+    if options.update and options.names:
+        parser.error("--update takes the whole table")
+    return options
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="GENERATOR", help="by default all")
     parser.add_argument(
         "--schedule",
         action="append",
         help="one to measure beside the written one, such as auto; by default none. May repeat",
     )
     parser.add_argument("--written", action="store_true", help="measures the written one alone")
-    parser.add_argument("--platform", default="ecp5-85k")
-    parser.add_argument("--update", action="store_true", help=f"rewrites the table in {PAGE.name}")
-    prebuilt.add_option(parser)
-    options = parser.parse_args()
-    known = sorted({case.name for case in CASES})
-    for name in set(options.names) - set(known):
-        parser.error(f"there is no generator {name}; there are {', '.join(known)}")
-    if options.update and (options.names or options.schedule or options.written):
+    options = parse_with(parser, PAGE)
+    if options.update and (options.schedule or options.written):
         parser.error("--update takes the whole table, with its usual columns")
     return options
 
@@ -102,13 +114,12 @@ def main() -> int:
             cycles = [measure(program, case, s, options.platform) for s in [*others, case.schedule]]
             ratio = cycles[-1] / case.bound
             missed |= case.streams and ratio > STREAMING_SLACK
-            name = f"`{case.name}`" + ("" if case.schedule == "fpga" else f", `{case.schedule}`")
             figures = [f"{count:,}" for count in [*cycles, case.bound]]
-            line = row(name, f"`{case.options}`", *figures, f"{ratio:.3f}", case.cause)
+            line = row(case.title, f"`{case.options}`", *figures, f"{ratio:.3f}", case.cause)
             print(line, end="", flush=True)
             table += line
     if options.update:
-        update(table)
+        update(PAGE, table)
     return int(missed)
 
 

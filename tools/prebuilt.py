@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+COMPILER = [os.environ.get("CC", "cc"), "-std=c11", f"-I{ROOT}"]
 
 
 def run(*argv: str | Path) -> str:
@@ -26,17 +27,27 @@ def add_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def source_of(name: str) -> Path:
+    return ROOT / "generators" / f"{name}.c"
+
+
+def compile_library(library: Path, *flags: str) -> Path:
+    run(*COMPILER, *flags, "-DHCL_IMPLEMENTATION", "-xc", "-c", ROOT / "hcl.h", "-o", library)
+    return library
+
+
+def link(source: Path, library: Path, program: Path) -> Path:
+    run(*COMPILER, "-DHCL_PREBUILT", source, library, "-lm", "-o", program)
+    return program
+
+
 def generator(name: str, built: Path | None, scratch: Path) -> Path:
     """The program for generators/NAME.c: the one in `built`, or else one compiled in `scratch`."""
     if built:
         if not (built / name).is_file():
             sys.exit(f"{built} has no program {name}: build it, or leave out --built")
         return (built / name).resolve()
-    compiler = [os.environ.get("CC", "cc"), "-std=c11", f"-I{ROOT}"]
     library, program = scratch / "hcl.o", scratch / name
     if not library.exists():
-        run(*compiler, "-DHCL_IMPLEMENTATION", "-xc", "-c", ROOT / "hcl.h", "-o", library)
-    if not program.exists():
-        source = ROOT / "generators" / f"{name}.c"
-        run(*compiler, "-DHCL_PREBUILT", source, library, "-lm", "-o", program)
-    return program
+        compile_library(library)
+    return program if program.exists() else link(source_of(name), library, program)

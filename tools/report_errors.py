@@ -10,12 +10,12 @@ Logic is nextpnr's packed cells on the iCE40, and Yosys's LUTs on the ECP5, of t
 import argparse
 import json
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+import prebuilt
+
 ICE40, ECP5 = "ice40-hx8k", "ecp5-85k"
 CASES = [
     ("edges", "H=20 W=256", ICE40),
@@ -35,38 +35,24 @@ CASES = [
 ]
 
 
-def output_of(*argv: object) -> str:
-    done = subprocess.run([str(word) for word in argv], capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"{done.args} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def build(name: str, library: Path, folder: Path) -> Path:
-    source = ROOT / "generators" / f"{name}.c"
-    flags = ["-std=c11", "-DHCL_PREBUILT", f"-I{ROOT}"]
-    output_of("cc", *flags, source, library, "-lm", "-o", folder / name)
-    return folder / name
-
-
 def synthesized_logic(program: Path, options: list[str], project: Path) -> int:
-    output_of(program, "emit", "-o", project, *options)
-    output_of("make", "-C", project, "synth")
+    prebuilt.run(program, "emit", "-o", project, *options)
+    prebuilt.run("make", "-C", project, "synth")
     figures = project / "build" / "yosys.json"
     if ICE40 in options:
         figures = project / "build" / "packed.json"
         netlist = next(project.glob("build/*.netlist"))
         chip = ["--hx8k", "--package", "ct256"]
-        output_of("nextpnr-ice40", *chip, "--pack-only", "--json", netlist, "--report", figures)
-    report = json.loads(output_of(program, "report", "--json", "--synthesis", figures, *options))
+        prebuilt.run("nextpnr-ice40", *chip, "--pack-only", "--json", netlist, "--report", figures)
+    report = json.loads(prebuilt.run(program, "report", "--json", "--synthesis", figures, *options))
     return int(report["synthesis"][0]["resources"]["luts"])
 
 
 def measure(program: Path, words: str, platform: str, project: Path) -> bool:
     """Prints a row, and returns whether both errors are within their bounds."""
     options = [*words.split(), "--platform", platform]
-    report = json.loads(output_of(program, "report", "--json", *options))
-    run = output_of(program, "run", "--mode", "hw_emu", *options)
+    report = json.loads(prebuilt.run(program, "report", "--json", *options))
+    run = prebuilt.run(program, "run", "--mode", "hw_emu", *options)
     cycles = int(re.findall(r"^cycles=(\d+)$", run, re.MULTILINE)[0])
     logic, estimate = synthesized_logic(program, options, project), report["resources"]["luts"]
     late, large = report["cycles"] / cycles - 1, estimate / logic - 1
@@ -88,14 +74,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        library = args.library or folder / "hcl.o"
-        if not args.library:
-            flags = ["-std=c11", "-DHCL_IMPLEMENTATION", "-xc", "-c"]
-            output_of("cc", *flags, ROOT / "hcl.h", "-o", library)
+        library = args.library or prebuilt.compile_library(folder / "hcl.o")
         print("| Design | Platform | Cycles | Error | Logic | Estimate | Error |")
         print("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
         good = [
-            measure(build(name, library, folder), words, platform, folder / f"{name}-{i}.prj")
+            measure(
+                prebuilt.link(prebuilt.source_of(name), library, folder / name),
+                words,
+                platform,
+                folder / f"{name}-{i}.prj",
+            )
             for i, (name, words, platform) in enumerate(CASES)
             if name in args.names or not args.names
         ]

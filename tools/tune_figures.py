@@ -50,18 +50,12 @@ def samples(name: str, scene: NDArray[np.uint8]) -> NDArray[np.generic]:
     return signals(rng) if name == "fir" else crops(rng, scene)
 
 
-def build(source: Path, library: Path, program: Path) -> Path:
-    compiler = [os.environ.get("CC", "cc"), "-std=c11", f"-I{prebuilt.ROOT}", "-DHCL_PREBUILT"]
-    prebuilt.run(*compiler, source, library, "-lm", "-o", program)
-    return program
-
-
 def tune(name: str, folder: Path, library: Path, scene: NDArray[np.uint8], jobs: int) -> None:
     tensor, params, limit = STUDIES[name]
     (folder / "samples").mkdir(parents=True, exist_ok=True)
     for i, sample in enumerate(samples(name, scene)):
         np.save(folder / "samples" / f"{i}.npy", sample)
-    program = build(prebuilt.ROOT / "generators" / f"{name}.c", library, folder / name)
+    program = prebuilt.link(prebuilt.source_of(name), library, folder / name)
     options = ["--limit", limit, "--in", f"{tensor}={folder}/samples", f"--jobs={jobs}"]
     start, before = time.monotonic(), sum(os.times()[2:4])
     print(prebuilt.run(program, "tune", *params, *PLATFORM, *options, "-o", folder), end="")
@@ -69,10 +63,10 @@ def tune(name: str, folder: Path, library: Path, scene: NDArray[np.uint8], jobs:
 
 
 def synthesize(name: str, folder: Path, library: Path) -> None:
-    body = (prebuilt.ROOT / "generators" / f"{name}.c").read_text().rstrip().removesuffix("}")
+    body = prebuilt.source_of(name).read_text().rstrip().removesuffix("}")
     source = folder / "pasted.c"
     source.write_text(body + '#include "scheme.h"\n#include "single-width.h"\n}\n')
-    program = build(source, library, folder / "pasted")
+    program = prebuilt.link(source, library, folder / "pasted")
     for scheme in ["single_width", "tuned"]:
         options = [*STUDIES[name][1], *PLATFORM, "--scheme", scheme]
         prebuilt.run(program, "emit", *options, "-o", folder / scheme)
@@ -94,10 +88,7 @@ def main() -> None:
         parser.error(f"there is no study of {', '.join(sorted(unknown))}")
     scene = np.load(args.frames) if args.frames else score_flow.synthesise()[0]
     with tempfile.TemporaryDirectory() as scratch:
-        library = args.library or Path(scratch) / "hcl.o"
-        if not args.library:
-            flags = ["-std=c11", "-O1", "-DHCL_IMPLEMENTATION", "-xc", "-c"]
-            prebuilt.run(os.environ.get("CC", "cc"), *flags, prebuilt.ROOT / "hcl.h", "-o", library)
+        library = args.library or prebuilt.compile_library(Path(scratch) / "hcl.o", "-O1")
         for name in args.names or STUDIES:
             folder = (args.o or Path(scratch)).resolve() / name
             print(f"== {name}", flush=True)
