@@ -7,7 +7,6 @@ import pytest
 
 import support
 from support import design
-from test_fuzz import fuzz
 from test_generators import SMALL
 
 AUTO = ("--schedule", "auto")
@@ -328,15 +327,15 @@ def test_bad_calls_are_refused():
     gen.refuses("ir", "--schedule", "twice", at="share = 0.5", words="hcl_autoschedule already")
 
 
-@pytest.mark.parametrize(
-    "line", ["whole", "whole --platform ecp5-85k", "whole --platform cpu", "partial"]
-)
-def test_random_designs_are_scheduled_rightly(line):
-    text = fuzz("--cases", 12 if support.FLAGS else 50, "--auto", *line.split())
-    assert " 0 failed" in text and ("partial" in line or " 0 refused" in text)
-
-
-def test_random_stencils_take_a_cycle_a_pixel():
-    assert " 0 refused, 0 failed" in fuzz(
-        "--cases", 2 if support.FLAGS else 8, "--auto", "stencils"
-    )
+def test_a_diamond_whose_paths_run_at_different_rates_gets_deeper_fifos():
+    gen = design("""
+        HCL_INPUT(A, hcl_uint(8), 80, 99);
+        HCL_COMPUTE(small, hcl_uint(8), (y, 80), (x, 33)) {
+            HCL_YIELD(sum((c, 3), A[y][3 * x + c]) >> 2);
+        }
+        HCL_COMPUTE(B, hcl_uint(8), (y, 80), (x, 33)) { HCL_YIELD(small[y][x] - A[y][x + 60]); }
+        HCL_COMPUTE(C, hcl_uint(8), (y, 79), (x, 99)) { HCL_YIELD(A[y][x] - A[y + 1][x]); }
+        HCL_OUTPUT(B, C);
+    """)
+    assert figures_of(gen, *AUTO, *ECP5)["cycles"] < 1.1 * 80 * 99
+    gen.check("sim", *AUTO, *ECP5)

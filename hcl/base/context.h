@@ -34,7 +34,8 @@ typedef struct {
     const char *notices;
     hcl__site site; /* the user's line that is being worked on; new nodes and symbols take it */
     int symbol_count;
-    uint64_t effort, most_effort; /* allocations so far, which stand for time; 0 for no limit */
+    uint64_t effort,
+        most_effort; /* allocations and like steps so far, which stand for time; 0 for no limit */
 } hcl__ctx;
 
 /* Opens a public function: returns `failed` if the design has an error or gets one. A public
@@ -88,6 +89,12 @@ static _Noreturn void hcl__out_of_memory(hcl__ctx *ctx) {
     hcl__fail(ctx, ctx->site, "out of memory" HCL__HELP "use smaller tensors, or unroll less");
 }
 
+/* Only a search sets a limit, and it takes the failure for a trial that was too long. */
+static void hcl__spend_effort(hcl__ctx *ctx) {
+    if (++ctx->effort == ctx->most_effort)
+        hcl__out_of_memory(ctx);
+}
+
 static void hcl__add_chunk(hcl__ctx *ctx, size_t capacity) {
     hcl__chunk *chunk = calloc(1, sizeof *chunk + capacity);
     if (!chunk) {
@@ -100,7 +107,8 @@ static void hcl__add_chunk(hcl__ctx *ctx, size_t capacity) {
 }
 
 static void *hcl__alloc(hcl__ctx *ctx, size_t count, size_t size) {
-    if (++ctx->effort == ctx->most_effort || (size && count > SIZE_MAX / 4 / size))
+    hcl__spend_effort(ctx);
+    if (size && count > SIZE_MAX / 4 / size)
         hcl__out_of_memory(ctx);
     size_t bytes = (count * size + 15) / 16 * 16;
 #ifdef HCL__SEPARATE_ALLOCATIONS /* lets AddressSanitizer see each object's end */

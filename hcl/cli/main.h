@@ -159,7 +159,7 @@ static hcl_status hcl__obey(const hcl__cli *cli, const char *name, void (*body)(
                                  .platform = values[HCL__FLAG_PLATFORM],
                                  .backend = values[HCL__FLAG_BACKEND],
                                  .flatten = values[HCL__FLAG_FLATTEN],
-                                 .budget = cli->budget};
+                                 .budget = values[HCL__FLAG_USAGE] ? (hcl_budget){0} : cli->budget};
     hcl_design *design =
         cli->command != HCL__CLI_TUNE ? hcl_build(name, body, &options)
         : values[HCL__FLAG_TRIAL]

@@ -63,8 +63,7 @@ static void hcl__propose_banks_in(hcl__proposal *p, hcl__bank_planner *planner, 
 
 /* Whether some pipeline may make several accesses to a RAM of the user's. */
 static bool hcl__may_need_banks(const hcl__selector *s, const hcl__layout_plan *plan) {
-    hcl__shapes shapes = {0};
-    hcl__shapes_in_force(s->ctx, plan, s->survey.root, &(hcl__map){0}, &shapes);
+    hcl__shapes shapes = hcl__shapes_of(s, plan);
     HCL__EACH(i, shapes)
         HCL__EACH(j, shapes.at[i]->feeds) {
             hcl__sym tensor = shapes.at[i]->feeds.at[j].tensor;

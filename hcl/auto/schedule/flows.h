@@ -21,7 +21,8 @@ typedef struct {
     HCL__LIST(hcl__raster) rasters; /* of each end */
     int index;
     bool is_refused;
-    int64_t word; /* that its ends have in common, in the plan being added up; 0 for any */
+    int64_t depth; /* that was inferred for it */
+    int64_t word;  /* that its ends have in common, in the plan being added up; 0 for any */
 } hcl__passage;
 
 typedef struct {

@@ -2,7 +2,7 @@
  *
  * Rough figures pick a plan, the plan is lowered, and the model behind `report` prices it. What it
  * refuses is struck off and what it measures corrects the rough figures, which pick again. The
- * search is bounded by a count of its allocations, and not by a clock, so it always ends alike.
+ * search is bounded by a count of its steps, and not by a clock, so it always ends alike.
  */
 #ifndef HCL__AUTO_SCHEDULE_HARDWARE_H
 #define HCL__AUTO_SCHEDULE_HARDWARE_H
@@ -216,6 +216,16 @@ static void hcl__learn_from_loop(const hcl__loop_figures *loop, hcl__auto_moves 
     }
 }
 
+static void hcl__learn_from_fifos(hcl__selector *selector, const hcl__estimate *figures,
+                                  const hcl__layout_plan *plan) {
+    for (int i = 0; !selector->deepens_fifos && i < figures->fifos.count; i++) {
+        hcl__passage *flow = hcl__get(&selector->flows.of, figures->fifos.at[i].channel->origin);
+        if (flow)
+            flow->depth = hcl__max64(flow->depth, figures->fifos.at[i].depth);
+    }
+    selector->deepens_fifos |= plan->hidden > 0 && (double)figures->cycles > 1.1 * plan->cycles;
+}
+
 /* How much longer a cycle takes for an interval that a move stated. Over a quarter is too much. */
 static double hcl__clock_penalty(const hcl__loop_figures *loop, hcl__auto_moves moves,
                                  const hcl__platform *platform) {
@@ -238,8 +248,8 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
     double slowdown = 1;
     verdict.is_estimated =
         hcl__attempt(s, hcl__estimate_for_trial, &trial, &culprit) && trial.figures.cycles;
-    if (s->deadline && s->ctx->effort >= s->deadline)
-        return verdict;
+    if (hcl__is_out_of_time(s))
+        return (hcl__appraisal){.merit = INFINITY};
     if (verdict.is_estimated) {
         hcl__resources used = trial.figures.resources;
         verdict.cycles = (double)trial.figures.cycles;
@@ -251,32 +261,25 @@ static hcl__appraisal hcl__judge(hcl__autoscheduler *s, hcl__selector *selector,
             hcl__learn_from_loop(loop, moves, trial.figures.cycles,
                                  selector->survey.hardware.is_exact);
         }
-        selector->deepens_fifos |= verdict.cycles > 1.08 * plan->cycles;
+        hcl__learn_from_fifos(selector, &trial.figures, plan);
     }
     verdict.area.of[HCL__OF_NODES] = 0;
     double excess = hcl__largest_share(selector, verdict.area);
     verdict.area.of[HCL__OF_NODES] = plan->area.of[HCL__OF_NODES];
-    HCL__APPEND(s->ctx, selector->priced, (hcl__priced_plan){plan->area, verdict.area});
     double weight = hcl__weigh_area(selector, verdict.area);
     verdict.merit = hcl__merit(verdict.cycles * slowdown, weight, excess);
     return verdict;
 }
 
-/* Lowers a plan, with the banks that it turns out to need. */
-static bool hcl__lower_plan(hcl__proposal *p, bool may_need_banks, hcl__system *system,
-                            const hcl__auto_move **culprit) {
-    if (may_need_banks && !hcl__try_moves(p->scheduler, p->moves, "regions", system, culprit))
+/* Adds the banks that the proposal turns out to need. */
+static bool hcl__add_banks(hcl__proposal *p, const hcl__auto_move **culprit) {
+    hcl__system system;
+    if (!hcl__try_moves(p->scheduler, p->moves, "regions", &system, culprit))
         return false;
-    for (int i = 0; may_need_banks && i < system->parts.count; i++)
-        if (!system->parts.at[i].on_host)
-            hcl__propose_all_banks(p, &system->parts.at[i].program);
-    /* Verilog's last pass builds each pipeline to check a stated interval, as the estimate will. */
-    hcl__requests all = hcl__proposed_schedule(p->scheduler, p->moves).requests;
-    bool is_whole = p->scheduler->design->target.backend != HCL__VERILOG;
-    HCL__EACH(i, all)
-        is_whole |= all.at[i]->kind == HCL__ASK_PIPELINE && all.at[i]->amount;
-    const char *last = is_whole ? NULL : hcl__passes[HCL__COUNT_OF(hcl__passes) - 2].name;
-    return hcl__try_moves(p->scheduler, p->moves, last, system, culprit);
+    HCL__EACH(i, system.parts)
+        if (!system.parts.at[i].on_host)
+            hcl__propose_all_banks(p, &system.parts.at[i].program);
+    return true;
 }
 
 /* Tries a plan, and keeps it if it is the best so far. Returns false if a move was refused. */
@@ -286,11 +289,17 @@ static bool hcl__try_plan(hcl__autoscheduler *s, hcl__selector *selector,
     hcl__proposal p = hcl__proposal_after(s, moved);
     hcl__appraisal verdict = {.merit = INFINITY};
     hcl__system system;
-    const hcl__auto_move *culprit;
+    const hcl__auto_move *culprit = NULL;
     hcl__propose_plan(&p, selector, plan);
-    if (hcl__lower_plan(&p, hcl__may_need_banks(selector, plan), &system, &culprit))
+    bool has_banks = !hcl__may_need_banks(selector, plan) || hcl__add_banks(&p, &culprit);
+    hcl__mark mark = hcl__mark_arena(s->ctx);
+    if (has_banks && hcl__try_moves(s, p.moves, NULL, &system, &culprit)) {
         verdict = hcl__judge(s, selector, plan, p.moves, &system);
-    if (s->deadline && s->ctx->effort >= s->deadline) {
+        hcl__release_to(s->ctx, mark);
+    }
+    if (verdict.merit < INFINITY)
+        HCL__APPEND(s->ctx, selector->priced, (hcl__priced_plan){plan->area, verdict.area});
+    if (hcl__is_out_of_time(s)) {
         selector->limit.of[HCL__OF_NODES] = 0.4 * plan->area.of[HCL__OF_NODES];
     } else if (culprit) {
         hcl__strike_off(selector, culprit);
@@ -308,6 +317,13 @@ static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hc
     selector->most_lanes = 1; /* a small plan first, to fall back on and to find the scale */
     selector->slack = 3;
     double hope = 1;
+    hcl__layout_plan least = hcl__select_plan(selector);
+    if (selector->flows.all.count > 2 && hcl__is_fitful(hcl__shapes_of(selector, &least), NULL)) {
+        /* Such stages wait for each other unless their FIFOs are deep, and are slow to price. */
+        selector->deepens_fifos = true;
+        selector->most_lanes = HCL__MOST_AUTO_LANES;
+        selector->slack = 0.8;
+    }
     for (int trials = 0, refusals = 0;
          trials < HCL__MOST_TRIALS && refusals < HCL__MOST_REFUSALS;) {
         double left = HCL__MOST_EFFORT - hcl__effort_so_far(s);
@@ -332,7 +348,9 @@ static void hcl__search_plans(hcl__autoscheduler *s, hcl__selector *selector, hc
             refusals++;
             continue;
         }
-        trials++;
+        if (!trials++ && selector->deepens_fifos && selector->most_lanes == 1 &&
+            best->cycles > 1.2 * plan.cycles)
+            hcl__try_plan(s, selector, &plan, moved, best); /* again, with the deeper FIFOs */
         selector->most_lanes = HCL__MOST_AUTO_LANES;
         /* The last plan that there is time for should be sure to fit. */
         selector->slack = hcl__effort_so_far(s) > 0.45 * HCL__MOST_EFFORT ? 0.95 : 1;

@@ -190,6 +190,10 @@ static double hcl__program_nodes(const hcl__program *program) {
     return nodes;
 }
 
+static bool hcl__is_out_of_time(const hcl__autoscheduler *s) {
+    return s->deadline && s->ctx->effort >= s->deadline;
+}
+
 static double hcl__effort_so_far(const hcl__autoscheduler *s) {
     return (double)(s->ctx->effort - s->start);
 }
@@ -203,6 +207,7 @@ static bool hcl__try_moves(hcl__autoscheduler *s, hcl__auto_moves moves, const c
     bool succeeded = hcl__attempt(s, hcl__lower_for_trial, &trial, &blamed);
 
     *system = trial.system;
+    blamed = hcl__is_out_of_time(s) ? -1 : blamed;
     const hcl__request *request =
         blamed >= 0 && blamed < moves.count ? moves.at[blamed].request : NULL;
     if (succeeded && request && request->kind == HCL__ASK_PIPELINE && request->amount)

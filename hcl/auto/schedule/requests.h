@@ -289,19 +289,25 @@ static void hcl__propose_outer_windows(hcl__phraser *w, const hcl__selector *s,
     }
 }
 
-/* A FIFO between stages that work in fits holds a step of their outermost loops, or else fills one
- * block of RAM. Others get the inferred depth. */
-static int64_t hcl__depth_for(const hcl__selector *s, hcl__shapes shapes,
-                              const hcl__passage *flow) {
-    bool is_fitful = false;
+static bool hcl__is_fitful(hcl__shapes shapes, hcl__sym tensor) {
     HCL__EACH(i, shapes)
         HCL__EACH(j, shapes.at[i]->feeds)
-            is_fitful |= shapes.at[i]->feeds.at[j].tensor == flow->tensor &&
-                         shapes.at[i]->feeds.at[j].is_fitful;
+            if (shapes.at[i]->feeds.at[j].is_fitful &&
+                (!tensor || shapes.at[i]->feeds.at[j].tensor == tensor))
+                return true;
+    return false;
+}
+
+/* Once stages are seen to wait for each other, a FIFO also holds a step of their outermost loops,
+ * or else a block of RAM. That is for those that work in fits, if any do. 0 leaves it inferred. */
+static int64_t hcl__depth_for(const hcl__selector *s, hcl__shapes shapes,
+                              const hcl__passage *flow) {
     int64_t step =
         hcl__element_count(flow->tensor) / (int64_t)flow->rasters.at[0].at[0]->level->trips;
     int64_t room = s->survey.hardware.platform->block_ram_bits * 8 / 9 / flow->tensor->type.bits;
-    return is_fitful && s->deepens_fifos ? hcl__min64(step, room) : 0;
+    if (!s->deepens_fifos || hcl__is_fitful(shapes, flow->tensor))
+        return s->deepens_fifos ? hcl__min64(step, room) : 0;
+    return hcl__is_fitful(shapes, NULL) || step == 1 ? 0 : flow->depth + hcl__min64(step, room);
 }
 
 /* For an argument that one nest sweeps, or copies; any other would be held whole. */
@@ -338,11 +344,16 @@ static void hcl__shapes_in_force(hcl__ctx *ctx, const hcl__layout_plan *plan,
         hcl__shapes_in_force(ctx, plan, level->kids.at[i], seen, shapes);
 }
 
+static hcl__shapes hcl__shapes_of(const hcl__selector *s, const hcl__layout_plan *plan) {
+    hcl__shapes shapes = {0};
+    hcl__shapes_in_force(s->ctx, plan, s->survey.root, &(hcl__map){0}, &shapes);
+    return shapes;
+}
+
 static void hcl__propose_plan(hcl__proposal *p, const hcl__selector *s,
                               const hcl__layout_plan *plan) {
     hcl__phraser w = hcl__phraser_for(p, &s->survey);
-    hcl__shapes shapes = {0};
-    hcl__shapes_in_force(s->ctx, plan, s->survey.root, &(hcl__map){0}, &shapes);
+    hcl__shapes shapes = hcl__shapes_of(s, plan);
     HCL__EACH(i, shapes) {
         p->owner = shapes.at[i];
         hcl__propose_order(&w, shapes.at[i]);

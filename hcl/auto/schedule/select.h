@@ -244,6 +244,7 @@ static void hcl__copy_plan(const hcl__selector *s, hcl__layout_plan *to,
     memcpy(to->overlaps, from->overlaps, levels * sizeof(bool));
     memcpy(to->streams, from->streams, (size_t)s->flows.all.count * sizeof(bool));
     to->cycles = from->cycles;
+    to->hidden = from->hidden;
     to->area = from->area;
     to->signature = from->signature;
 }

@@ -386,7 +386,7 @@ static int64_t hcl__run_tokens(hcl__counting *counting, hcl__sketch *region, hcl
                 hcl__prepare_trace(&run, links.at[i]->ends[end], true);
     hcl__token_actor root = {.at = region};
     hcl__start_actors(&run, &root, region);
-    while (root.children) {
+    for (uint64_t steps = 0; root.children;) {
         hcl__token_actor *actor = NULL;
         if (run.ready.count) {
             actor = run.ready.at[--run.ready.count];
@@ -396,8 +396,11 @@ static int64_t hcl__run_tokens(hcl__counting *counting, hcl__sketch *region, hcl
         } else {
             hcl__deepen_for_progress(&run, hcl__waiting_actor(&root));
         }
-        for (bool goes_on = actor; goes_on;)
+        for (bool goes_on = actor; goes_on; steps++) {
             goes_on = hcl__take_step(&run, actor);
+            if (steps % 4 == 0) /* a step takes far less than an allocation stands for */
+                hcl__spend_effort(run.ctx);
+        }
     }
     HCL__EACH(i, run.queues) {
         run.queues.at[i]->link->passed = hcl__tokens_passed(run.queues.at[i]);
