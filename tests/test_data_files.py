@@ -181,6 +181,7 @@ def test_structs_go_by_their_field_names(convert):
         ("pairs", "im,real\n1,2\n3,4\n5,6\n", "moves some fields"),
         ("pixels", "r,r,r,g,g,g,b,b,b\n" + "1,2,3,4,5,6,7,8,9\n" * 2, "omits or repeats others"),
         ("i32", "0,1,2\n1,2,3\n4,5,6\n", ["shape is [3][3]", "line 1 only numbers the columns"]),
+        ("q4", "0\n1.5\n2\n3\n", "line 1 only numbers the columns"),
         ("i32", ",a,b\n0,2,3\n1,5,6\n", "shape is [2][2]"),
         ("i32", ",2,3\n1,5,6\n", "'' on line 1, column 1"),
         ("i32", "1,2,3\n#N/A,5,6\n", "'#N/A' on line 2"),

@@ -251,7 +251,7 @@ static void hcl__csv_check_shape(const hcl__csv *csv) {
     hcl__scan_numeral(csv->rows.at->cells.at[0], &corner);
     if (corner.form == HCL__NO_NUMERAL)
         hcl__write(csv->data->ctx, &remark, "; if the first column holds labels, remove it");
-    bool counts = columns > 1;
+    bool counts = columns > 1 || csv->rows.count == hcl__element_count(tensor) + 1;
     for (int column = 0; column < columns; column++)
         counts &= hcl__csv_cell_is(csv->rows.at, column, column);
     if (counts)

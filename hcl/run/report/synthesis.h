@@ -98,7 +98,7 @@ static bool hcl__read_vitis_report(hcl__ctx *ctx, const char *text, hcl__synthes
         fmax(hcl__xml_number(ctx, used, "DSP"), hcl__xml_number(ctx, used, "DSP48E"))};
     s->cycles = hcl__xml_number(ctx, text, "Worst-caseLatency");
     double period = hcl__xml_number(ctx, text, "EstimatedClockPeriod");
-    s->mhz = period > 0 ? 1000 / period : -1;
+    s->mhz = period >= 0.001 ? 1000 / period : -1;
     if (used)
         hcl__read_vitis_loops(ctx, text, s);
     return s->used.luts >= 0;
