@@ -1,6 +1,6 @@
 # Every test runs once, under the sanitizers unless it is listed here. These spend their time in
 # the library or measure it, and so use the optimised one.
-set(optimised_scripts test_auto test_headers test_inline test_numbers_random)
+set(optimised_scripts test_auto test_headers test_inline test_limits test_numbers_random)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_library(CMOCKA cmocka)

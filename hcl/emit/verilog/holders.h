@@ -113,19 +113,31 @@ static void hcl__declare_holder(hcl__rtl *m, const hcl__holder *holder) {
     }
 }
 
+/* By halves, since each join copies its text, and an unrolled loop has thousands of uses. */
+static hcl__code hcl__any_enable(hcl__ctx *ctx, const hcl__port_use *uses, int count) {
+    if (count == 1)
+        return uses->enable;
+    hcl__code first = hcl__any_enable(ctx, uses, count / 2);
+    return hcl__bit_or(ctx, first, hcl__any_enable(ctx, uses + count / 2, count - count / 2));
+}
+
 /* Whichever use is selected gives the address or data; where two are, the later one does. */
 static hcl__code hcl__merged_uses(hcl__ctx *ctx, hcl__port_uses uses, hcl__signal_role role,
                                   int bits) {
-    hcl__code merged = hcl__sized(ctx, 0, bits);
-    HCL__EACH(i, uses) {
+    if (!uses.count)
+        return hcl__sized(ctx, 0, bits);
+    if (role == HCL__REN || role == HCL__WEN)
+        return hcl__any_enable(ctx, uses.at, uses.count);
+    bool is_address = role == HCL__RADDR || role == HCL__WADDR;
+    hcl__code first = is_address ? uses.at[0].address : uses.at[0].data;
+    hcl__text chain = {0};
+    for (int i = uses.count - 1; i > 0; i--) {
         hcl__port_use use = uses.at[i];
-        hcl__code given = role == HCL__RADDR || role == HCL__WADDR ? use.address : use.data;
-        if (role == HCL__REN || role == HCL__WEN)
-            merged = hcl__bit_or(ctx, merged, use.enable);
-        else
-            merged = i ? hcl__choice_code(ctx, use.select, given, merged) : given;
+        hcl__code link = hcl__choice_code(ctx, use.select, is_address ? use.address : use.data,
+                                          i > 1 ? hcl__atom("") : first);
+        hcl__write(ctx, &chain, "%s", link.text);
     }
-    return merged;
+    return uses.count > 1 ? (hcl__code){chain.chars, HCL__SELECT} : first;
 }
 
 static void hcl__drive_requests(hcl__rtl *m, const hcl__holder *holder) {

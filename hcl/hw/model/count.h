@@ -82,7 +82,7 @@ static int64_t hcl__period_of_turns(const hcl__sketch *loop, int64_t first, int6
 static double hcl__count_turns(hcl__counting *c, hcl__sketch *loop, int64_t first, int64_t count,
                                double runs) {
     loop->work += 4;
-    int64_t period = count > 2 ? hcl__period_of_turns(loop, first, count) : count;
+    int64_t period = count > 1 ? hcl__period_of_turns(loop, first, count) : count;
     bool is_spent =
         loop->work > HCL__COUNTING_ALLOWANCE && !(c->sees_every_region && loop->has_links);
     if (period > HCL__LONGEST_PERIOD) {
