@@ -134,15 +134,10 @@ static long long hcl__flag_number(hcl__cli *cli, hcl__cli_flag flag, long long l
     return number;
 }
 
-static const char *const *hcl__ended_by_null(hcl__ctx *ctx, hcl__strings list) {
-    HCL__APPEND(ctx, list, NULL);
-    return list.at;
-}
-
 static hcl_tune_options hcl__read_tune_flags(hcl__cli *cli, const char *called_as) {
-    return (hcl_tune_options){.limits = hcl__ended_by_null(&cli->ctx, cli->limits),
-                              .inputs = hcl__ended_by_null(&cli->ctx, cli->inputs),
-                              .keep = hcl__ended_by_null(&cli->ctx, cli->kept),
+    return (hcl_tune_options){.limits = hcl__ended_list(&cli->ctx, cli->limits),
+                              .inputs = hcl__ended_list(&cli->ctx, cli->inputs),
+                              .keep = hcl__ended_list(&cli->ctx, cli->kept),
                               .seed = cli->run.seed,
                               .budget = (double)hcl__flag_number(cli, HCL__FLAG_BUDGET, 1, INT_MAX),
                               .jobs = (int)hcl__flag_number(cli, HCL__FLAG_JOBS, 1, 4096),
@@ -154,7 +149,6 @@ static hcl_tune_options hcl__read_tune_flags(hcl__cli *cli, const char *called_a
 }
 
 static void hcl__read_resource(hcl__cli *cli, const char *item) {
-    static const char *const names[] = {"luts", "flip_flops", "block_rams", "dsps"};
     hcl_budget *budget = &cli->budget;
     int64_t *counts[] = {&budget->luts, &budget->flip_flops, &budget->block_rams, &budget->dsps};
     const char *equals = strchr(item, '=');
@@ -164,7 +158,7 @@ static void hcl__read_resource(hcl__cli *cli, const char *item) {
     if (equals && hcl__parse_integer(equals + 1, 0, INT_MAX, &count))
         *counts[hcl__chosen(&cli->ctx, "resource",
                             hcl__format(&cli->ctx, "%.*s", (int)(equals - item), item),
-                            HCL__NAMES_IN(names))] = count ? count : -1;
+                            HCL__NAMES_IN(hcl__budget_names))] = count ? count : -1;
     else if (!strcmp(end, "%") && percent > 0 && percent <= 10000)
         budget->share = percent / 100;
     else

@@ -1,5 +1,4 @@
-/* hcl/hw/blocks.h - from wired code to scheduled blocks: what is needed is kept, and given cycles.
- */
+/* hcl/hw/blocks.h - from wired code to blocks: what is needed is kept, and given cycles. */
 #ifndef HCL__HW_BLOCKS_H
 #define HCL__HW_BLOCKS_H
 

@@ -72,7 +72,7 @@ static void hcl__plan_aoc(hcl__ctx *ctx, hcl__flow *flow, const char *stem) {
     flow->key = hcl__hash_settings(0, settings);
     flow->vendor = "aoc";
     flow->host = "build/aocl/host";
-    flow->binary = hcl__format(ctx, "build/%s/%s.aocx", hcl__make_target(flow->mode), stem);
+    flow->binary = hcl__format(ctx, "build/%s/%s.aocx", hcl__mode_names[flow->mode], stem);
     hcl__add_item(ctx, &flow->host_environment, "CL_CONTEXT_MPSIM_DEVICE_INTELFPGA%s",
                   flow->mode == HCL_HW_EMU ? "=1" : "");
 }
@@ -87,7 +87,7 @@ static void hcl__plan_vitis(hcl__ctx *ctx, hcl__flow *flow, const char *stem,
     flow->key = hcl__hash_settings(0, settings);
     flow->vendor = "Vitis";
     flow->host = "build/xrt/host";
-    flow->binary = hcl__format(ctx, "build/%s/%s.%s", hcl__make_target(flow->mode), stem,
+    flow->binary = hcl__format(ctx, "build/%s/%s.%s", hcl__mode_names[flow->mode], stem,
                                emulates ? "xclbin" : hcl__binary_extension(platform));
     HCL__APPEND(ctx, flow->host_environment,
                 emulates ? "XCL_EMULATION_MODE=hw_emu" : "XCL_EMULATION_MODE");
@@ -141,7 +141,7 @@ static hcl__flow hcl__plan_flow(hcl__ctx *ctx, const char *name, hcl__target tar
                                 const hcl_run_options *options) {
     static const char *const host_settings[] = {"CC", "CFLAGS", "LDFLAGS", NULL};
     hcl_mode mode = options->mode;
-    hcl__flow flow = {.mode = mode, .kind = hcl__make_target(mode), .goal = hcl__make_target(mode)};
+    hcl__flow flow = {.mode = mode, .kind = hcl__mode_names[mode], .goal = hcl__mode_names[mode]};
     hcl__need_toolchain(ctx, mode, target);
     if (mode == HCL_CPU)
         hcl__plan_native(ctx, &flow);
@@ -167,7 +167,7 @@ static void hcl__need_reachable_board(hcl__ctx *ctx, const hcl__flow *flow,
                        "the design is built, but its host runs on the Arm processor of %s, which a "
                        "generator cannot reach" HCL__HELP
                        "boot build/%s/package/sd_card.img, as README.md in %s explains",
-                       platform->name, hcl__make_target(flow->mode),
+                       platform->name, hcl__mode_names[flow->mode],
                        hcl__path_for_shell(ctx, folder));
     if (flow->mode == HCL_HW && platform->host == HCL__CLOUD_HOST &&
         !hcl__path_exists(hcl__join_path(ctx, folder, flow->binary)))

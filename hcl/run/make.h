@@ -15,16 +15,10 @@ typedef struct {
     int turn, log;
 } hcl__build_locks;
 
-/* Returns errno, or 0. */
-static int hcl__try_write_file(const char *path, const char *text) {
-    return hcl__write_draft(&(hcl__replacement){path, path, text, strlen(text)}) ? 0 : errno;
-}
-
 static void hcl__write_build_file(hcl__ctx *ctx, const char *folder, hcl__file file) {
     const char *path = hcl__join_path(ctx, folder, file.name);
-    int cause = hcl__try_write_file(path, file.text);
-    if (cause)
-        hcl__cannot_write(ctx, path, cause);
+    if (!hcl__write_draft(&(hcl__replacement){path, path, file.text, strlen(file.text)}))
+        hcl__cannot_write(ctx, path, errno);
 }
 
 /* The lines of a log from its first error on, or else its end, indented. */
@@ -71,7 +65,7 @@ static hcl__command hcl__make_command(hcl__ctx *ctx, const hcl__flow *flow, cons
 static void hcl__run_make(hcl__ctx *ctx, const hcl__flow *flow, const char *folder,
                           hcl__build_locks *locks) {
     const char *log = hcl__join_path(ctx, folder, "build.log");
-    const char *mode = hcl__make_target(flow->mode);
+    const char *mode = hcl__mode_names[flow->mode];
     locks->log = hcl__keep_descriptor(open(log, O_WRONLY | O_CREAT | O_TRUNC, 0666));
     if (!locks->log)
         hcl__cannot_write(ctx, log, errno);

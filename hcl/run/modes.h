@@ -7,9 +7,6 @@
 #include "lowered.h"
 #include "project.h"
 
-/* In the order of hcl_mode. */
-static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};
-
 /* A Verilog kernel's source is its RTL, so its sw_emu becomes hw_emu. */
 static void hcl__check_simulator_options(hcl_design *design, hcl_run_options *options) {
     hcl__ctx *ctx = &design->ctx;

@@ -135,4 +135,18 @@ static hcl__datum hcl__datum_of_numeral(hcl__ctx *ctx, const hcl__numeral *numer
     return (hcl__datum){.is_real = true, .real = real};
 }
 
+/* Reads digits and a point, whatever the locale. `text` may be NULL. */
+static double hcl__leading_number(const char *text) {
+    double value = 0, scale = 1;
+    text = text ? text + strspn(text, " \t\r\n:") : "";
+    if (*text < '0' || *text > '9')
+        return -1;
+    for (bool in_fraction = false; (*text >= '0' && *text <= '9') || *text == '.'; text++) {
+        scale *= in_fraction ? 10 : 1;
+        in_fraction |= *text == '.';
+        value = *text == '.' ? value : value * 10 + (*text - '0');
+    }
+    return value / scale <= 0x1p62 ? value / scale : -1;
+}
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "../ir/system.h"
 #include "make.h"
+#include "numeral.h"
 
 #include <math.h>
 
@@ -36,15 +37,6 @@ static void hcl__ask_for_profile(hcl__ctx *ctx, const char *folder, hcl__strings
     hcl__add_item(ctx, environment, "XRT_INI_PATH=%s/xrt.ini", folder);
 }
 
-/* strtod would depend on the locale. */
-static double hcl__plain_decimal(const char *text) {
-    char *end = NULL;
-    double value = (double)strtoll(text, &end, 10), place = 1;
-    for (const char *digit = end + 1; *end == '.' && *digit >= '0' && *digit <= '9'; digit++)
-        value += (*digit - '0') * (place /= 10);
-    return value;
-}
-
 /* While any kernel ran; 0 if there is no table, or it cannot tell. */
 static double hcl__busy_microseconds(hcl__ctx *ctx, const char *folder,
                                      hcl__kernel_overlap overlap) {
@@ -58,7 +50,7 @@ static double hcl__busy_microseconds(hcl__ctx *ctx, const char *folder,
             break;
         if (count && overlap == HCL__PARTLY_AT_ONCE)
             return 0;
-        double busy = hcl__plain_decimal(row + name_length + 1);
+        double busy = fmax(hcl__leading_number(row + name_length + 1), 0);
         total = overlap == HCL__ONE_BY_ONE ? total + busy : fmax(total, busy);
     }
     return total;

@@ -41,7 +41,7 @@ static _Noreturn void hcl__fail_as_host_did(const hcl__project_call *call) {
     bool crashed = call->options->mode <= HCL_SW_EMU && status > 128 && status != 128 + SIGKILL;
     hcl__fail_with(ctx, status == HCL_MISSING_TOOL ? HCL_MISSING_TOOL : HCL_FAILED,
                    "the host %s in the mode '%s'%s" HCL__HELP "%s%sthe project is in '%s'", how,
-                   hcl__make_target(call->options->mode), hcl__log_excerpt(ctx, host->errors.chars),
+                   hcl__mode_names[call->options->mode], hcl__log_excerpt(ctx, host->errors.chars),
                    crashed ? "the mode sim checks every subscript; " : "",
                    status == 128 + SIGKILL ? "memory may have run out; " : "", host->project);
 }
@@ -49,13 +49,12 @@ static _Noreturn void hcl__fail_as_host_did(const hcl__project_call *call) {
 static _Noreturn void hcl__fail_for_hang(const hcl__project_call *call, double limit) {
     hcl__ctx *ctx = &call->design->ctx;
     hcl_mode mode = call->options->mode;
-    bool cannot_deadlock =
-        mode == HCL_CPU || (mode == HCL_SW_EMU && call->design->target.backend == HCL__VITIS_HLS);
+    hcl__backend backend = call->design->target.backend;
+    bool cannot_deadlock = mode == HCL_CPU || (mode == HCL_SW_EMU && backend == HCL__VITIS_HLS) ||
+                           (mode == HCL_HW_EMU && backend == HCL__VERILOG);
     const char *cause = "the likely cause is a deadlock on a FIFO that is too shallow, which the "
                         "mode sim would name, or else a loop that never ends";
     if (cannot_deadlock)
-        cause = "the likely cause is a loop that never ends";
-    if (mode == HCL_HW_EMU && call->design->target.backend == HCL__VERILOG)
         cause = "the likely cause is a loop that never ends";
     if (!call->host->runs)
         cause = "the vendor's runtime may be stuck, or another program may hold the device";
@@ -66,7 +65,7 @@ static _Noreturn void hcl__fail_for_hang(const hcl__project_call *call, double l
         "%s; if it is only slow, raise the limit with --timeout SECONDS, or .timeout in "
         "hcl_run_options",
         call->host->runs ? "run did not finish" : "device did not open",
-        hcl__duration_text(text, limit), hcl__make_target(mode),
+        hcl__duration_text(text, limit), hcl__mode_names[mode],
         hcl__log_excerpt(ctx, call->host->errors.chars), cause);
 }
 

@@ -6,17 +6,13 @@
 #include "../base/process.h"
 #include "../emit/vitis/scripts.h"
 
+/* In the order of hcl_mode. From "cpu" on, each is also a goal of the Makefile. */
+static const char *const hcl__mode_names[] = {"sim", "reference", "cpu", "sw_emu", "hw_emu", "hw"};
+
 /* An empty variable counts as unset. */
 static const char *hcl__setting(const char *name, const char *otherwise) {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
-}
-
-static const char *hcl__make_target(hcl_mode mode) {
-    return mode == HCL_CPU      ? "cpu"
-           : mode == HCL_SW_EMU ? "sw_emu"
-           : mode == HCL_HW_EMU ? "hw_emu"
-                                : "hw";
 }
 
 /* `command` may go on with options, as $CXX may. */
@@ -26,14 +22,14 @@ static void hcl__need_program(hcl__ctx *ctx, hcl_mode mode, const char *command,
     if (!hcl__is_on_path(ctx, program))
         hcl__fail_with(ctx, HCL_MISSING_TOOL,
                        "the mode '%s' needs %s, which is not on the PATH" HCL__HELP "%s",
-                       hcl__make_target(mode), program, remedy);
+                       hcl__mode_names[mode], program, remedy);
 }
 
 static void hcl__need_setting(hcl__ctx *ctx, hcl_mode mode, const char *name, const char *remedy) {
     if (!hcl__setting(name, NULL))
         hcl__fail_with(ctx, HCL_MISSING_TOOL,
                        "the mode '%s' needs %s, which is not set" HCL__HELP "%s",
-                       hcl__make_target(mode), name, remedy);
+                       hcl__mode_names[mode], name, remedy);
 }
 
 /* The folder of AMD's headers, from the root. */
@@ -70,7 +66,7 @@ static void hcl__need_opencl_loader(hcl__ctx *ctx, hcl_mode mode) {
                        "CL/cl.h and -lOpenCL" HCL__HELP
                        "on Debian, apt install ocl-icd-opencl-dev; or name their folders in CFLAGS "
                        "and LDFLAGS",
-                       hcl__make_target(mode), hcl__setting("CC", "cc"));
+                       hcl__mode_names[mode], hcl__setting("CC", "cc"));
 }
 
 /* What a user who lacks the vendor's tools can run instead. */

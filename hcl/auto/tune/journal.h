@@ -66,8 +66,7 @@ static void hcl__take_fingerprint(hcl__study *study, const char *program, hcl__t
     parts[HCL__OF_METRICS] = parts[HCL__OF_LIMITS] = 0;
     HCL__EACH(i, study->limits) {
         const hcl__quality_limit *limit = &study->limits.at[i];
-        parts[HCL__OF_METRICS] =
-            hcl__hash_bytes(parts[HCL__OF_METRICS], limit->name, strlen(limit->name) + 1);
+        parts[HCL__OF_METRICS] = hcl__hash_piece(parts[HCL__OF_METRICS], limit->name);
         parts[HCL__OF_LIMITS] =
             hcl__hash_bytes(parts[HCL__OF_LIMITS], &limit->bound, sizeof limit->bound);
     }

@@ -1,5 +1,4 @@
-/* hcl/auto/tune/results.h - tells what the search found: the front, the comparison and the scheme.
- */
+/* hcl/auto/tune/results.h - tells what was found: the front, the comparison and the scheme. */
 #ifndef HCL__AUTO_TUNE_RESULTS_H
 #define HCL__AUTO_TUNE_RESULTS_H
 

@@ -126,16 +126,17 @@ static hcl__strings hcl__strings_until_null(const char *const *list) {
     return strings;
 }
 
+static const char *const hcl__budget_names[] = {"luts", "flip_flops", "block_rams", "dsps"};
+
 /* As --resources takes it; NULL for the default. */
 static const char *hcl__resources_option(hcl__ctx *ctx, hcl_budget budget) {
-    const char *const names[] = {"luts", "flip_flops", "block_rams", "dsps"};
     const int64_t counts[] = {budget.luts, budget.flip_flops, budget.block_rams, budget.dsps};
     hcl__text text = {0};
     if (budget.share > 0)
         hcl__write(ctx, &text, ",%.10g%%", 100 * budget.share);
-    for (int i = 0; i < HCL__COUNT_OF(names); i++)
+    for (int i = 0; i < HCL__COUNT_OF(counts); i++)
         if (counts[i])
-            hcl__write(ctx, &text, ",%s=%" PRId64, names[i], hcl__max64(counts[i], 0));
+            hcl__write(ctx, &text, ",%s=%" PRId64, hcl__budget_names[i], hcl__max64(counts[i], 0));
     return text.length ? text.chars + 1 : NULL;
 }
 

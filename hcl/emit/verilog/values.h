@@ -7,6 +7,7 @@
 #ifndef HCL__EMIT_VERILOG_VALUES_H
 #define HCL__EMIT_VERILOG_VALUES_H
 
+#include "../../ir/layout.h"
 #include "../../target/units.h"
 #include "module.h"
 
@@ -47,12 +48,9 @@ static hcl__type hcl__kept_type(const hcl__gate *gate) {
 static hcl__int hcl__constant_bits(hcl__ir node) {
     if (node->op == HCL__CONST)
         return node->range.lo;
-    float single = (float)node->as.real;
-    uint32_t short_bits;
-    int64_t long_bits;
-    memcpy(&short_bits, &single, sizeof short_bits);
-    memcpy(&long_bits, &node->as.real, sizeof long_bits);
-    return hcl__int_of(node->type.bits == 32 ? short_bits : long_bits);
+    int64_t bits = 0;
+    hcl__set_real(node->type, &bits, 0, node->as.real);
+    return hcl__int_of(bits);
 }
 
 static bool hcl__gate_constant(const hcl__gate *gate, int64_t *value) {

@@ -44,8 +44,7 @@ typedef struct {
 } hcl__transfer;
 
 typedef enum {
-    HCL__ACT_SKETCH, /* makes its transfers together, `offset` cycles from now; then takes `cycles`
-                      */
+    HCL__ACT_SKETCH, /* makes its transfers together, `offset` cycles on; takes `cycles` */
     HCL__SERIES_SKETCH,
     HCL__LOOP_SKETCH,   /* `value` turns of its kid */
     HCL__CHOICE_SKETCH, /* the first kid if `value`, else the second */

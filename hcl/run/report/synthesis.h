@@ -4,6 +4,7 @@
 
 #include "../../base/files.h"
 #include "../../hw/figures.h"
+#include "../numeral.h"
 
 /* In all of these, a negative number is one that the tool did not give. */
 typedef struct {
@@ -20,20 +21,6 @@ typedef struct {
 } hcl__synthesis;
 
 typedef HCL__LIST(hcl__synthesis) hcl__syntheses;
-
-/* Reads digits and a point, whatever the locale. `text` may be NULL. */
-static double hcl__leading_number(const char *text) {
-    double value = 0, scale = 1;
-    text = text ? text + strspn(text, " \t\r\n:") : "";
-    if (*text < '0' || *text > '9')
-        return -1;
-    for (bool in_fraction = false; (*text >= '0' && *text <= '9') || *text == '.'; text++) {
-        scale *= in_fraction ? 10 : 1;
-        in_fraction |= *text == '.';
-        value = *text == '.' ? value : value * 10 + (*text - '0');
-    }
-    return value / scale <= 0x1p62 ? value / scale : -1;
-}
 
 /* What follows the first `mark`; NULL if there is none, or no text. */
 static const char *hcl__text_after(const char *text, const char *mark) {
