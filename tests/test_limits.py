@@ -58,6 +58,7 @@ WITHIN = [
     ("doubling", 13, [VITIS, VERILOG, CHECK]),
     ("calls", 1000, [VITIS, VERILOG, CHECK]),
     ("calls", 6600, [C, [*CHECK, "--schedule", "none"]]),
+    ("call_tree", 64, [[*VITIS, "--schedule", "none"], C, AUTO]),
     ("lets", 3000, [VITIS, VERILOG]),
     ("statements", 3000, [VITIS, VERILOG]),
     ("stages", 500, [*BACK_ENDS, CHECK, REPORT]),

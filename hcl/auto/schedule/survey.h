@@ -13,6 +13,7 @@
 #include "area.h"
 
 enum { HCL__DEEPEST_LEVEL = 62, HCL__MOST_LEVELS = 20000, HCL__ASSUMED_TRIPS = 64 };
+enum { HCL__MOST_CALLED_NODES = 200000 };
 
 typedef struct hcl__level hcl__level;
 typedef HCL__LIST(hcl__level *) hcl__levels;
@@ -70,6 +71,7 @@ typedef struct {
     hcl__hardware hardware;
     hcl__levels levels; /* in program order */
     hcl__level *root;
+    int64_t called; /* nodes met in modules, which can double at each level of calls */
 } hcl__survey;
 
 /* Where the walk stands. */
@@ -172,8 +174,9 @@ static hcl__level *hcl__new_level(hcl__survey *s, hcl__survey_point at, hcl__ir 
 /* Returns the cycles that the node takes, its loops aside. */
 static double hcl__survey_node(hcl__survey *s, hcl__survey_point at, hcl__ir node) {
     bool is_loop = hcl__is_loop(node);
-    if ((is_loop || node->op == HCL__CALL) &&
-        (at.level->depth == HCL__DEEPEST_LEVEL || s->levels.count > HCL__MOST_LEVELS)) {
+    bool is_full = at.level->depth == HCL__DEEPEST_LEVEL || s->levels.count > HCL__MOST_LEVELS;
+    if ((is_loop && is_full) ||
+        (node->op == HCL__CALL && (is_full || s->called > HCL__MOST_CALLED_NODES))) {
         at.level->is_rigid = at.level->holds_directed = true;
         return 1;
     }
@@ -203,7 +206,9 @@ static double hcl__survey_node(hcl__survey *s, hcl__survey_point at, hcl__ir nod
     }
     if (node->op == HCL__CALL) {
         hcl__survey_point callee = {.level = at.level, .stage = node->symbol->origin};
-        latency += hcl__survey_node(s, callee, hcl__function_of(s->program, node->symbol)->body);
+        hcl__ir body = hcl__function_of(s->program, node->symbol)->body;
+        s->called += body->size;
+        latency += hcl__survey_node(s, callee, body);
     }
     if (hcl__is_access(node) && at.outer)
         hcl__note_touch(s, at, node);
