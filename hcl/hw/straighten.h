@@ -11,10 +11,6 @@
 #include "../schedule/inline_calls.h"
 #include "homes.h"
 
-static bool hcl__is_inlined_in_hardware(hcl__ir call, const void *hardware) {
-    return hcl__get(&((const hcl__hardware *)hardware)->straight, call->symbol) != NULL;
-}
-
 static hcl__ir hcl__name_call_results(hcl__expander *x, hcl__ir node) {
     if (node->op == HCL__PRINT || node->op == HCL__ASSERT)
         return hcl__nothing(x->ctx);
@@ -93,7 +89,7 @@ static hcl__ir hcl__returns_as_breaks(hcl__ctx *ctx, hcl__ir node, void *unused)
 /* The code must hold no return. */
 static hcl__ir hcl__straighten(hcl__ctx *ctx, const hcl__hardware *hardware, hcl__ir code,
                                hcl__map *flags) {
-    code = hcl__inline_calls(ctx, hardware->program, code, hcl__is_inlined_in_hardware, hardware);
+    code = hcl__inline_calls(ctx, hardware->program, code, hcl__calls_one_of, &hardware->straight);
     code = hcl__expand_block(&(hcl__expander){ctx, HCL__CALLS, hcl__name_call_results, .env = NULL},
                              code);
     return hcl__remove_breaks(ctx, code, &(hcl__break_remover){NULL, flags});

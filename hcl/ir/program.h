@@ -107,4 +107,12 @@ static hcl__program hcl__map_bodies(hcl__ctx *ctx, hcl__program program, hcl__re
     return program;
 }
 
+static hcl__nodes hcl__map_tables(hcl__ctx *ctx, hcl__nodes tables, hcl__rewriter *rewrite,
+                                  void *env) {
+    hcl__nodes result = {0};
+    HCL__EACH(i, tables)
+        HCL__APPEND(ctx, result, rewrite(ctx, tables.at[i], env));
+    return result;
+}
+
 #endif

@@ -153,10 +153,7 @@ static hcl__program hcl__flatten_arrays(hcl__ctx *ctx, hcl__program program,
         return program;
     hcl__flattener f = {.has_banks = lowering->target.backend != HCL__C};
     program = hcl__copy_program(ctx, program);
-    hcl__nodes tables = {0};
-    HCL__EACH(i, program.tables)
-        HCL__APPEND(ctx, tables, hcl__flatten_node(ctx, program.tables.at[i], &f));
-    program.tables = tables;
+    program.tables = hcl__map_tables(ctx, program.tables, hcl__flatten_node, &f);
     HCL__EACH(i, program.functions) {
         hcl__function *function = &program.functions.at[i];
         hcl__symbols params = {0};

@@ -276,10 +276,7 @@ static hcl__program hcl__mark_layouts(hcl__ctx *ctx, hcl__program program,
     hcl__plan_memories(ctx, &index, lowering->requests, HCL__ASK_PARTITION, &memories);
     hcl__plan_memories(ctx, &index, lowering->requests, HCL__ASK_STORAGE, &memories);
     program = hcl__map_bodies(ctx, program, hcl__mark_memories, &memories);
-    hcl__nodes tables = {0};
-    HCL__EACH(i, program.tables)
-        HCL__APPEND(ctx, tables, hcl__mark_memories(ctx, program.tables.at[i], &memories));
-    program.tables = tables;
+    program.tables = hcl__map_tables(ctx, program.tables, hcl__mark_memories, &memories);
     program.ports.at =
         hcl__copy(ctx, program.ports.at, (size_t)program.ports.count * sizeof(hcl__port));
     HCL__EACH(i, program.ports)

@@ -79,10 +79,7 @@ static hcl__program hcl__legalise(hcl__ctx *ctx, hcl__program program,
     program = lowering->target.backend == HCL__C ? hcl__copy_program(ctx, program)
                                                  : hcl__scalarize(ctx, &program);
     hcl__map legal = {0}; /* symbol -> the one that replaces it */
-    hcl__nodes tables = {0};
-    HCL__EACH(i, program.tables)
-        HCL__APPEND(ctx, tables, hcl__legalise_node(ctx, program.tables.at[i], &legal));
-    program.tables = tables;
+    program.tables = hcl__map_tables(ctx, program.tables, hcl__legalise_node, &legal);
     HCL__EACH(i, program.functions) {
         hcl__function *function = &program.functions.at[i];
         hcl__symbols params = {0};

@@ -13,4 +13,11 @@ typedef struct {
 
 typedef hcl__program hcl__pass(hcl__ctx *ctx, hcl__program program, const hcl__lowering *lowering);
 
+static bool hcl__is_asked(hcl__requests requests, hcl__request_kind kind, hcl__sym origin) {
+    HCL__EACH(i, requests)
+        if (requests.at[i]->kind == kind && requests.at[i]->tensor == origin)
+            return true;
+    return false;
+}
+
 #endif

@@ -161,8 +161,8 @@ static const char *hcl__obstacle_to_joining(hcl__ctx *ctx, hcl__ir outer, hcl__i
     return NULL;
 }
 
-static hcl__tempo hcl__expected_interval(hcl__ctx *ctx, hcl__hardware *hardware,
-                                         const hcl__facts *facts, hcl__ir loop) {
+static hcl__tempo hcl__expected_tempo(hcl__ctx *ctx, hcl__hardware *hardware,
+                                      const hcl__facts *facts, hcl__ir loop) {
     hcl__nodes lets = {0};
     loop = hcl__without_invariant_reads(ctx, hardware, facts, loop, &lets);
     return hcl__tempo_of(ctx, hardware, facts, loop);
@@ -172,12 +172,12 @@ static hcl__tempo hcl__expected_interval(hcl__ctx *ctx, hcl__hardware *hardware,
  * together, and keeps in the pipeline the reads that only the outer loop moves. */
 static bool hcl__flattening_pays(hcl__ctx *ctx, hcl__hardware *hardware, const hcl__facts *facts,
                                  hcl__ir nest) {
-    int64_t ii = hcl__expected_interval(ctx, hardware, facts, nest).ii;
+    int64_t ii = hcl__expected_tempo(ctx, hardware, facts, nest).ii;
     int64_t stated = hcl__innermost_counter(nest)->as.loop->ii;
     if (ii == 1 || stated)
         return ii == 1 || ii <= stated;
-    hcl__tempo apart = hcl__expected_interval(ctx, hardware, hcl__knowing(ctx, facts, nest, true),
-                                              hcl__last(nest));
+    hcl__tempo apart =
+        hcl__expected_tempo(ctx, hardware, hcl__knowing(ctx, facts, nest, true), hcl__last(nest));
     double lost = (double)(ii - apart.ii);
     for (hcl__ir loop = hcl__last(nest); loop; loop = hcl__joined_to(loop))
         lost *= (double)hcl__int_saturated(hcl__most_trips(ctx, loop));

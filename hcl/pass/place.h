@@ -73,20 +73,14 @@ static hcl__schedule hcl__with_implied_moves(hcl__ctx *ctx, hcl__schedule schedu
     return schedule;
 }
 
-static bool hcl__is_moved(hcl__requests requests, hcl__sym tensor) {
-    HCL__EACH(i, requests)
-        if (requests.at[i]->kind == HCL__ASK_TO && requests.at[i]->tensor == tensor)
-            return true;
-    return false;
-}
-
 /* A processor has one memory, so it has no use for the requests that choose among several. A tensor
  * that would cross stays whole, as it would in the host, whose stages may read it in any order. */
 static hcl__requests hcl__without_placement(hcl__ctx *ctx, hcl__requests requests) {
     hcl__requests kept = {0};
     HCL__EACH(i, requests) {
         hcl__request_kind kind = requests.at[i]->kind;
-        bool crosses = kind == HCL__ASK_STREAM && hcl__is_moved(requests, requests.at[i]->tensor);
+        bool crosses =
+            kind == HCL__ASK_STREAM && hcl__is_asked(requests, HCL__ASK_TO, requests.at[i]->tensor);
         if (!crosses && kind != HCL__ASK_TO && kind != HCL__ASK_PARTITION &&
             kind != HCL__ASK_STORAGE)
             HCL__APPEND(ctx, kept, requests.at[i]);

@@ -1,8 +1,8 @@
 /* hcl/pass/strength.h - cheaper forms of vector arithmetic, for a processor.
  *
- *     a / 3    =>    a * 43691 >> 17          min(a * 448, 65280) >> 8    =>    min(a * 7, 1020) >>
- * 2
- *     a * 2 + b + c * 2    =>    (a + c) * 2 + b
+ *     a / 3                      =>  a * 43691 >> 17
+ *     min(a * 448, 65280) >> 8   =>  min(a * 7, 1020) >> 2
+ *     a * 2 + b + c * 2          =>  (a + c) * 2 + b
  *
  * A vector that is only loaded or shuffled also goes to its uses, since the printer can then widen
  * it in the same instruction. Requires flat arrays. */

@@ -22,13 +22,6 @@ static _Noreturn void hcl__refuse_transfer(hcl__ctx *ctx, const hcl__request *re
     hcl__fail(ctx, request->site, "cannot transfer '%s' that way: %s", request->tensor->name, why);
 }
 
-static bool hcl__is_asked(const hcl__lowering *lowering, hcl__request_kind kind, hcl__sym origin) {
-    HCL__EACH(i, lowering->requests)
-        if (lowering->requests.at[i]->kind == kind && lowering->requests.at[i]->tensor == origin)
-            return true;
-    return false;
-}
-
 static bool hcl__passes_tensor(hcl__ir node, const void *tensor) {
     return node->op == HCL__REF && node->symbol == tensor;
 }
@@ -143,7 +136,7 @@ static void hcl__work_on_copy(hcl__ctx *ctx, hcl__transferrer *t, int index, hcl
     hcl__nodes block = hcl__statements(ctx, t->top->body), result = {0};
     hcl__block_usage all = hcl__find_users(ctx, block);
     const hcl__symbol_users *usage = hcl__get(&all.by_symbol, tensor);
-    bool is_streamed = hcl__is_asked(t->lowering, HCL__ASK_STREAM, tensor->origin);
+    bool is_streamed = hcl__is_asked(t->lowering->requests, HCL__ASK_STREAM, tensor->origin);
     request->as.to.streams = !is_streamed && hcl__is_used_in_order(ctx, block, usage);
     bool is_optional = packing->per_word == 1 && !packing->is_axi_stream;
     if (is_optional && !request->as.to.streams &&
@@ -205,9 +198,10 @@ static void hcl__transfer_argument(hcl__ctx *ctx, hcl__transferrer *t, int index
     hcl__crossing *crossing = &t->program.ports.at[index].crossing;
     if (!tensor->rank || !hcl__mentions(t->top->body, tensor))
         return;
-    bool is_banked = hcl__is_asked(lowering, HCL__ASK_PARTITION, tensor->origin) ||
-                     hcl__is_asked(lowering, HCL__ASK_RESHAPE, tensor->origin);
-    bool is_laid_out = is_banked || hcl__is_asked(lowering, HCL__ASK_STREAM, tensor->origin);
+    bool is_banked = hcl__is_asked(lowering->requests, HCL__ASK_PARTITION, tensor->origin) ||
+                     hcl__is_asked(lowering->requests, HCL__ASK_RESHAPE, tensor->origin);
+    bool is_laid_out =
+        is_banked || hcl__is_asked(lowering->requests, HCL__ASK_STREAM, tensor->origin);
     bool keeps_accesses = is_laid_out || request->as.to.is_implied;
     if (!crossing->width && !is_banked)
         crossing->width = hcl__width_to_keep_up(ctx, t->top->body, tensor,

@@ -203,10 +203,6 @@ static hcl__ir hcl__unroll_while(hcl__ctx *ctx, hcl__ir loop, int64_t factor) {
 
 /* ---- The walk ---- */
 
-static bool hcl__calls_bulky(hcl__ir node, const void *bulky) {
-    return node->op == HCL__CALL && hcl__get(bulky, node->symbol);
-}
-
 /* A fused loop hands its pipeline and its factor to its inner counter. If the factor does not
  * divide that counter's trips, the copies would idle at the end of each row, so it gets one
  * counter. */
@@ -279,8 +275,8 @@ static hcl__ir hcl__unroll_within(hcl__ctx *ctx, hcl__unroller u, hcl__ir loop) 
     if (marks.pipelined) {
         u.pipeline = loop;
         hcl__ir body = hcl__last(loop);
-        if (hcl__find(body, hcl__calls_bulky, u.bulky))
-            body = hcl__inline_calls(ctx, u.program, body, hcl__calls_bulky, u.bulky);
+        if (hcl__find(body, hcl__calls_one_of, u.bulky))
+            body = hcl__inline_calls(ctx, u.program, body, hcl__calls_one_of, u.bulky);
         loop = hcl__with_last(ctx, loop, body);
     }
     HCL__APPEND(ctx, block, hcl__unroll_kids(ctx, loop, u));
@@ -318,7 +314,7 @@ static hcl__ir hcl__unroll_node(hcl__ctx *ctx, hcl__ir node, void *env) {
     if (node->as.loop->unroll == HCL__COMPLETELY)
         return hcl__unroll_completely(ctx, u, node);
     if (node->op == HCL__WHILE && node->as.loop->pipelined &&
-        hcl__find(node->kids[HCL__TEST], hcl__calls_bulky, u->bulky))
+        hcl__find(node->kids[HCL__TEST], hcl__calls_one_of, u->bulky))
         node = hcl__with_test_in_body(ctx, node);
     return hcl__unroll_within(ctx, *u, node);
 }
@@ -328,7 +324,7 @@ static bool hcl__is_bulky(const hcl__function *function, const hcl__map *bulky) 
         if (function->params.at[i]->kind != HCL__VALUE_SYMBOL)
             return true;
     return function->body->traits & HCL__LOOPS ||
-           hcl__find(function->body, hcl__calls_bulky, bulky);
+           hcl__find(function->body, hcl__calls_one_of, bulky);
 }
 
 static hcl__program hcl__unroll_loops(hcl__ctx *ctx, hcl__program program,

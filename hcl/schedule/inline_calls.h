@@ -202,4 +202,9 @@ static hcl__ir hcl__inline_calls(hcl__ctx *ctx, const hcl__program *program, hcl
     return hcl__expand_block(&x, statement);
 }
 
+/* `functions` is a map with their symbols for keys. */
+static bool hcl__calls_one_of(hcl__ir node, const void *functions) {
+    return node->op == HCL__CALL && hcl__get(functions, node->symbol);
+}
+
 #endif

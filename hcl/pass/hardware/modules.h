@@ -5,10 +5,6 @@
 #include "../../schedule/inline_calls.h"
 #include "../lowering.h"
 
-static bool hcl__calls_one_of(hcl__ir call, const void *functions) {
-    return hcl__get(functions, call->symbol) != NULL;
-}
-
 /* They become logic in their callers, where their arguments may be constants. */
 static hcl__program hcl__inline_straight_modules(hcl__ctx *ctx, hcl__program program,
                                                  const hcl__lowering *lowering) {
