@@ -1,8 +1,8 @@
 /* hcl/pass/kernels/banks.h - lays out partitioned arrays for Intel's compiler, which divides only
  * the last dimension, cyclically and by a power of two.
  *
- *     lines[3][1024], complete in 0; lines[r][x]    =>    lines[1024][4], complete in 1;
- * lines[x][r]
+ *     lines[3][1024], complete in 0    =>    lines[1024][4], complete in 1
+ *     lines[r][x]                      =>    lines[x][r]
  *
  * A module that is given such an array is inlined, as aoc would do anyway. */
 #ifndef HCL__PASS_KERNELS_BANKS_H
