@@ -154,6 +154,12 @@ def test_a_larger_budget_buys_speed_and_none_is_exceeded():
     assert figures_of(gen, *args, "--resources", "5%")["DSPs"] <= 0.05 * 156
 
 
+def test_lanes_are_found_where_they_alone_need_no_block_ram():
+    gen = support.generator_file("generators/edges.c")
+    figures = figures_of(gen, *AUTO, *ECP5, "--resources", "luts=12000,block_rams=0")
+    assert figures["block RAMs"] == 0 and figures["cycles"] < 1.05 * 436 * 1024 / 8
+
+
 def test_a_budget_that_nothing_meets_gets_a_note():
     gen = support.generator_file("generators/gemm.c")
     done = gen.check("sim", "M=4", "N=4", "K=4", *AUTO, *ECP5, "--resources", "luts=10")

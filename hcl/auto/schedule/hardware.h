@@ -223,7 +223,12 @@ static void hcl__learn_from_fifos(hcl__selector *selector, const hcl__estimate *
         if (flow)
             flow->depth = hcl__max64(flow->depth, figures->fifos.at[i].depth);
     }
-    selector->deepens_fifos |= plan->hidden > 0 && (double)figures->cycles > 1.1 * plan->cycles;
+    bool waits = (double)figures->cycles > (selector->priced.count ? 1.5 : 1.1) * plan->cycles;
+    bool lacks_room = figures->resources.block_rams > selector->limit.of[HCL__OF_RAMS];
+    if (lacks_room && !hcl__is_fitful(hcl__shapes_of(selector, plan), NULL))
+        selector->deepens_fifos = false;
+    else
+        selector->deepens_fifos |= plan->hidden > 0 && waits;
 }
 
 /* How much longer a cycle takes for an interval that a move stated. Over a quarter is too much. */
