@@ -133,6 +133,12 @@ def test_a_long_chain_of_cases_takes_the_right_one(extremes):
             assert extremes.run("sim", {"a": np.array(a)}, "B", "N=300") == expected
 
 
+def test_a_port_with_hundreds_of_users_takes_the_right_one(extremes):
+    extremes.succeeds(
+        "check", "--mode", "hw_emu", *support.ECP5, "N=300", env={"EXTREME": "unroll"}
+    )
+
+
 @pytest.mark.parametrize(
     ("design", "size", "stack"),
     [("streams", 10, MB // 8), ("varying_loops", 195, MB // 2), ("chain", 1980, 4 * MB)],

@@ -114,30 +114,34 @@ static void hcl__declare_holder(hcl__rtl *m, const hcl__holder *holder) {
 }
 
 /* By halves, since each join copies its text, and an unrolled loop has thousands of uses. */
-static hcl__code hcl__any_enable(hcl__ctx *ctx, const hcl__port_use *uses, int count) {
+static hcl__code hcl__any_use(hcl__ctx *ctx, const hcl__port_use *uses, int count, bool enables) {
     if (count == 1)
-        return uses->enable;
-    hcl__code first = hcl__any_enable(ctx, uses, count / 2);
-    return hcl__bit_or(ctx, first, hcl__any_enable(ctx, uses + count / 2, count - count / 2));
+        return enables ? uses->enable : uses->select;
+    int half = count / 2;
+    hcl__code first = hcl__any_use(ctx, uses, half, enables);
+    return hcl__bit_or(ctx, first, hcl__any_use(ctx, uses + half, count - half, enables));
 }
 
-/* Whichever use is selected gives the address or data; where two are, the later one does. */
+/* Whichever use is selected gives the address or data; where two are, the later one does. A long
+ * chain of choices is halved, since it would overflow the stack of Verilator's parser. */
+static hcl__code hcl__chosen_use(hcl__ctx *ctx, const hcl__port_use *uses, int count,
+                                 bool is_address) {
+    enum { hcl__longest_chain = 256 };
+    if (count == 1)
+        return is_address ? uses->address : uses->data;
+    int later = count > hcl__longest_chain ? count / 2 : 1, earlier = count - later;
+    hcl__code test = hcl__any_use(ctx, uses + earlier, later, false);
+    hcl__code given = hcl__chosen_use(ctx, uses + earlier, later, is_address);
+    return hcl__choice_code(ctx, test, given, hcl__chosen_use(ctx, uses, earlier, is_address));
+}
+
 static hcl__code hcl__merged_uses(hcl__ctx *ctx, hcl__port_uses uses, hcl__signal_role role,
                                   int bits) {
     if (!uses.count)
         return hcl__sized(ctx, 0, bits);
     if (role == HCL__REN || role == HCL__WEN)
-        return hcl__any_enable(ctx, uses.at, uses.count);
-    bool is_address = role == HCL__RADDR || role == HCL__WADDR;
-    hcl__code first = is_address ? uses.at[0].address : uses.at[0].data;
-    hcl__text chain = {0};
-    for (int i = uses.count - 1; i > 0; i--) {
-        hcl__port_use use = uses.at[i];
-        hcl__code link = hcl__choice_code(ctx, use.select, is_address ? use.address : use.data,
-                                          i > 1 ? hcl__atom("") : first);
-        hcl__write(ctx, &chain, "%s", link.text);
-    }
-    return uses.count > 1 ? (hcl__code){chain.chars, HCL__SELECT} : first;
+        return hcl__any_use(ctx, uses.at, uses.count, true);
+    return hcl__chosen_use(ctx, uses.at, uses.count, role == HCL__RADDR || role == HCL__WADDR);
 }
 
 static void hcl__drive_requests(hcl__rtl *m, const hcl__holder *holder) {
