@@ -345,3 +345,22 @@ def test_a_diamond_whose_paths_run_at_different_rates_gets_deeper_fifos():
     """)
     assert figures_of(gen, *AUTO, *ECP5)["cycles"] < 1.1 * 80 * 99
     gen.check("sim", *AUTO, *ECP5)
+
+
+@pytest.mark.parametrize("size", [(24, 40), (480, 640)])
+def test_an_input_is_read_twice_if_its_second_reader_needs_all_of_the_first(size):
+    gen = design("""
+        HCL_PARAM(H, 1);
+        HCL_PARAM(W, 1);
+        HCL_INPUT(img, hcl_uint(8), H, W);
+        HCL_TENSOR(hist, hcl_uint(20), 256);
+        HCL_STAGE(count) { HCL_FOR((y, H), (x, W)) { HCL_DO(hist[img[y][x]] += 1); } }
+        HCL_STAGE(scan) { HCL_FOR((i, 1, 256)) { HCL_DO(hist[i] += hist[i - 1]); } }
+        HCL_COMPUTE(out, hcl_uint(8), (y, H), (x, W)) { HCL_YIELD(hist[img[y][x]] >> 11); }
+        HCL_OUTPUT(out);
+    """)
+    args = (f"H={size[0]}", f"W={size[1]}", *AUTO, *ECP5)
+    figures = figures_of(gen, *args)
+    assert "stream(img)" not in calls_of(gen, *args)
+    assert figures_of(gen, *args[:2], *AUTO)["LUTs"] < 100000  # nor is a row of updates unrolled
+    assert figures["block RAMs"] <= 8 and figures["cycles"] < 3 * size[0] * size[1] + 1200

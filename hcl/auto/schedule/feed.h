@@ -367,6 +367,14 @@ static double hcl__recurrence_interval(const hcl__feeder *f, const hcl__shape *s
 
 /* ---- One tensor ---- */
 
+/* An access that data steers is wired to every register that it may choose. */
+static double hcl__steering_nodes(const hcl__loop_use *use, double turns) {
+    double choices = 1;
+    HCL__EACH(i, use->touches)
+        choices = fmax(choices, use->touches.at[i]->choices);
+    return 2 * turns * (choices - 1);
+}
+
 static void hcl__feed_from_chip(const hcl__feeder *f, hcl__loop_use *use, hcl__feed *feed,
                                 double turns, bool flows) {
     hcl__sym tensor = use->tensor;
@@ -376,9 +384,11 @@ static void hcl__feed_from_chip(const hcl__feeder *f, hcl__loop_use *use, hcl__f
     if (feed->is_in_registers) {
         double muxes = use->is_irregular ? fmin(turns, 4) : 1;
         hcl__add_area(&feed->area, hcl__logic_area(elements * bits * muxes / 2, 0), 1);
-        feed->area.of[HCL__OF_NODES] += elements;
+        feed->area.of[HCL__OF_NODES] += elements + hcl__steering_nodes(use, turns);
     } else if (use->is_irregular && turns > 1) {
-        feed->ii = fmax(feed->ii, turns > elements / 8 ? 1 : ceil(turns / 2));
+        bool is_split = turns > elements / 8; /* into registers */
+        feed->ii = fmax(feed->ii, is_split ? 1 : ceil(turns / 2));
+        feed->area.of[HCL__OF_NODES] += is_split ? hcl__steering_nodes(use, turns) : 0;
     } else if (turns > 2 && !flows) {
         hcl__add_area(&feed->area, hcl__bank_area(f, tensor, elements, turns), 1);
         hcl__add_area(&feed->area, hcl__memory_area(f->platform, tensor, elements, 1), -1);

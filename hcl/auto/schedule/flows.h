@@ -110,6 +110,34 @@ static bool hcl__is_in_order(hcl__ctx *ctx, hcl__passage *flow, const hcl__level
     return true;
 }
 
+/* Whether one reader needs all that an earlier one makes, as an equaliser needs its histogram. Its
+ * FIFO would then hold the whole input. */
+static bool hcl__has_late_reader(hcl__ctx *ctx, const hcl__passages *flows,
+                                 const hcl__passage *input) {
+    hcl__map derived = {0}, late = {0}; /* tensors made from the input; and only after its end */
+    hcl__levels nests = input->ends.at[0]->parent->kids;
+    HCL__EACH(i, nests) {
+        const hcl__level *nest = nests.at[i];
+        bool reads = hcl__use_at(nest, input->tensor), follows = reads, waits = false;
+        HCL__EACH(j, nest->uses) {
+            hcl__sym tensor = nest->uses.at[j]->tensor;
+            bool is_derived = hcl__get(&derived, tensor);
+            follows |= is_derived;
+            waits |= is_derived && (hcl__get(&late, tensor) || !hcl__get(&flows->of, tensor));
+        }
+        if (reads && waits)
+            return true;
+        for (int j = 0; follows && j < nest->uses.count; j++) {
+            hcl__loop_use *use = nest->uses.at[j];
+            if (use->access & HCL__WRITES)
+                hcl__put(ctx, &derived, use->tensor, use);
+            if (use->access & HCL__WRITES && waits)
+                hcl__put(ctx, &late, use->tensor, use);
+        }
+    }
+    return false;
+}
+
 static void hcl__find_flows(hcl__ctx *ctx, hcl__passages *flows, const hcl__level *parent) {
     hcl__passages here = {0};
     HCL__EACH(i, parent->kids) {
@@ -132,6 +160,9 @@ static void hcl__find_flows(hcl__ctx *ctx, hcl__passages *flows, const hcl__leve
             HCL__APPEND(ctx, flows->all, here.all.at[i]);
             hcl__put(ctx, &flows->of, here.all.at[i]->tensor, here.all.at[i]);
         }
+    HCL__EACH(i, here.all)
+        here.all.at[i]->is_refused =
+            here.all.at[i]->tensor->is_input && hcl__has_late_reader(ctx, flows, here.all.at[i]);
 }
 
 #endif

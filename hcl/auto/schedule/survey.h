@@ -24,6 +24,7 @@ typedef struct {
     hcl__level *level; /* the innermost around it */
     uint64_t movers[HCL_MAX_RANK], all_movers;
     bool is_irregular; /* data chooses the element */
+    double choices;    /* among how many */
 } hcl__moved_access;
 
 /* What one loop does to one tensor. */
@@ -119,10 +120,13 @@ static void hcl__note_touch(hcl__survey *s, hcl__survey_point at, hcl__ir node) 
     hcl__ctx *ctx = s->ctx;
     hcl__access access = {node, at.facts};
     hcl__moved_access *touch = HCL__NEW(ctx, hcl__moved_access, 1);
-    *touch = (hcl__moved_access){.node = node, .level = at.outer};
+    *touch = (hcl__moved_access){.node = node, .level = at.outer, .choices = 1};
     for (int d = 0; d < hcl__subscript_count(node); d++) {
-        touch->movers[d] = hcl__movers_of(touch, at.facts, hcl__subscript_at(ctx, access, d));
+        hcl__moved_access own = {.level = at.outer};
+        touch->movers[d] = hcl__movers_of(&own, at.facts, hcl__subscript_at(ctx, access, d));
         touch->all_movers |= touch->movers[d];
+        touch->is_irregular |= own.is_irregular;
+        touch->choices *= own.is_irregular ? (double)node->symbol->dims[d] : 1;
     }
     for (hcl__level *level = at.outer; level; level = level->outer) {
         hcl__loop_use *use = hcl__note_use(s, level, node->symbol);
