@@ -158,7 +158,7 @@ static void hcl__check_bounds_in(hcl__ctx *ctx, hcl__bounds_checker *checker, hc
         if (!i || node->kids[i - 1]->op != HCL__ALLOC)
             inner = hcl__facts_at_kid(ctx, node, i, inner);
         /* A jump passes over the rest of a block, and over any later iteration. */
-        if (kid->traits & HCL__JUMPS && (node->op == HCL__FOR || node->op == HCL__WHILE))
+        if (kid->traits & HCL__JUMPS && hcl__is_loop(node))
             reached = false;
         if (kid->traits & (HCL__READS | HCL__WRITES | HCL__CALLS))
             hcl__check_bounds_in(ctx, checker, kid, inner, reached);

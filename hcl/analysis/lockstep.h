@@ -34,7 +34,7 @@ static bool hcl__overtakes(hcl__ctx *ctx, hcl__dependence *d, bool stands_before
     HCL__LIST(hcl__gap) gaps = {0};
     const hcl__facts *common = hcl__common_facts(d->from.facts, d->to.facts);
     for (; common; common = common->outer) {
-        if (common->node->op == HCL__FOR || common->node->op == HCL__WHILE) {
+        if (hcl__is_loop(common->node)) {
             HCL__APPEND(ctx, gaps, (hcl__gap){0});
             memmove(gaps.at + 1, gaps.at, (size_t)(gaps.count - 1) * sizeof *gaps.at);
             gaps.at[0] = (hcl__gap){common->node, 0, 0};

@@ -44,8 +44,7 @@ static hcl_status hcl__describe_design(hcl_design *design) {
     }
     HCL__EACH(i, design->algorithm.arguments) {
         hcl__sym tensor = design->algorithm.arguments.at[i];
-        const char *role = !tensor->is_output ? "input" : tensor->is_input ? "in-out" : "output";
-        printf("  %-11s%s\n", role, hcl__argument_text(ctx, tensor));
+        printf("  %-11s%s\n", hcl__argument_role(tensor), hcl__argument_text(ctx, tensor));
     }
     printf("\n");
     hcl__print_choices(ctx, "Schedules", design->schedule_names);

@@ -44,13 +44,6 @@ static bool hcl__is_assertion(hcl__ir node, const void *unused) {
     return node->op == HCL__ASSERT;
 }
 
-static bool hcl__has_assertions(const hcl__program *program) {
-    HCL__EACH(i, program->functions)
-        if (hcl__find(program->functions.at[i].body, hcl__is_assertion, NULL))
-            return true;
-    return false;
-}
-
 /* AMD's tools keep a kernel's name twice in 64 characters, so it is cut short. */
 static hcl__kernel hcl__describe_kernel(hcl__names *names, const hcl__program *program,
                                         const hcl__launch *launch, hcl__ir call) {
@@ -67,7 +60,7 @@ static hcl__kernel hcl__describe_kernel(hcl__names *names, const hcl__program *p
         if (given->kind != HCL__CHANNEL_SYMBOL)
             HCL__APPEND(ctx, kernel.arguments, argument);
     }
-    if (call->traits & HCL__SPEAKS && hcl__has_assertions(program))
+    if (call->traits & HCL__SPEAKS && hcl__program_has(program, hcl__is_assertion))
         HCL__APPEND(ctx, kernel.arguments,
                     (hcl__kernel_argument){HCL__PASSES_FAILURE, .is_written = true});
     return kernel;

@@ -14,13 +14,13 @@ typedef enum {
     HCL__AXIS_PHRASE,
     HCL__TYPE_PHRASE, /* value.format */
     HCL__MODULE_PHRASE
-} hcl__term_kind;
+} hcl__phrase_kind;
 
 typedef const struct hcl__phrase *hcl__phrase;
 typedef HCL__LIST(hcl__phrase) hcl__phrases;
 
 struct hcl__phrase {
-    hcl__term_kind kind;
+    hcl__phrase_kind kind;
     hcl__value value; /* without a node for a slice, a type or a module */
     hcl__sym symbol;
     union {

@@ -128,7 +128,7 @@ void hcl__add_break(hcl__site site) {
         hcl__fail(ctx, ctx->site,
                   "HCL_BREAK has no loop to leave" HCL__HELP
                   "put it in an HCL_FOR or HCL_WHILE; it cannot leave a compute or a module");
-    hcl__add_statement(design, hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL));
+    hcl__add_statement(design, hcl__break(ctx));
 }
 
 /* `result` is NULL if none is given. */

@@ -81,7 +81,7 @@ static hcl__ir hcl__body_without_returns(hcl__ctx *ctx, const hcl__function *fun
 /* To an innermost loop taken alone, a return is just another way out. */
 static hcl__ir hcl__returns_as_breaks(hcl__ctx *ctx, hcl__ir node, void *unused) {
     if (node->op == HCL__RETURN)
-        return hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL);
+        return hcl__break(ctx);
     return node->traits & HCL__RETURNS ? hcl__map_kids(ctx, node, hcl__returns_as_breaks, unused)
                                        : node;
 }

@@ -202,6 +202,10 @@ static hcl__ir hcl__while(hcl__ctx *ctx, hcl__ir test, hcl__ir body) {
         ctx, (hcl__node){.op = HCL__WHILE, .count = 2, .kids = kids, .as.loop = &hcl__plain_loop});
 }
 
+static hcl__ir hcl__break(hcl__ctx *ctx) {
+    return hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL);
+}
+
 static hcl__ir hcl__assert(hcl__ctx *ctx, hcl__ir test, const char *text) {
     hcl__message message = {text, NULL};
     return hcl__make(ctx, (hcl__node){.op = HCL__ASSERT,

@@ -136,7 +136,7 @@ static void hcl__measure(hcl__ctx *ctx, hcl__node *node) {
         node->depth = (int)hcl__max64(node->depth, node->kids[i]->depth + 1);
         node->size += node->kids[i]->size;
     }
-    if (node->op == HCL__FOR || node->op == HCL__WHILE)
+    if (hcl__is_loop(node))
         node->traits &= ~(unsigned)HCL__BREAKS;
     if (node->depth > HCL__MAX_DEPTH ||
         (node->size > HCL__MAX_EXPRESSION && !hcl__is_statement(node)))

@@ -251,6 +251,10 @@ static bool hcl__is_pure_guard(hcl__ir node) {
            hcl__is_empty(node->kids[HCL__ELSE]);
 }
 
+static bool hcl__is_loop(hcl__ir node) {
+    return node->op == HCL__FOR || node->op == HCL__WHILE;
+}
+
 static bool hcl__is_overlapped_loop(hcl__ir node) {
     return node->op == HCL__FOR && node->as.loop->overlapped;
 }

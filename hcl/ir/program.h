@@ -115,4 +115,18 @@ static hcl__nodes hcl__map_tables(hcl__ctx *ctx, hcl__nodes tables, hcl__rewrite
     return result;
 }
 
+/* For hcl__find: whether the node is a PRINT, or a call that leads to one. */
+static bool hcl__prints(hcl__ir node, const void *program) {
+    if (node->op == HCL__CALL && node->symbol->has_messages)
+        return hcl__find(hcl__function_of(program, node->symbol)->body, hcl__prints, program);
+    return node->op == HCL__PRINT;
+}
+
+static bool hcl__program_has(const hcl__program *program, bool (*test)(hcl__ir, const void *)) {
+    HCL__EACH(i, program->functions)
+        if (hcl__find(program->functions.at[i].body, test, NULL))
+            return true;
+    return false;
+}
+
 #endif

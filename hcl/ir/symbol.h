@@ -95,6 +95,13 @@ static hcl__symbol *hcl__new_ranged(hcl__ctx *ctx, hcl__symbol_kind kind, const 
     return symbol;
 }
 
+/* A variable of hcl's own that holds a truth. */
+static hcl__symbol *hcl__new_flag(hcl__ctx *ctx, const char *name) {
+    hcl__symbol *flag = hcl__new_ranged(ctx, HCL__TENSOR_SYMBOL, name, hcl__range_of(0, 1));
+    flag->is_buffer = true;
+    return flag;
+}
+
 /* Storage that hcl adds, for elements like those of `like`. */
 static hcl__symbol *hcl__new_buffer(hcl__ctx *ctx, const char *name, hcl__sym like, int rank,
                                     const int64_t *dims) {

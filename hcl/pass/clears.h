@@ -29,8 +29,7 @@ static void hcl__note_cleared_uses(hcl__ctx *ctx, const hcl__map *cleared, hcl__
         hcl__note_cleared_uses(ctx, cleared, node->kids[i], user);
 }
 
-/* Maps each tensor that the block clears to its hcl__cleared, in one walk however many there are.
- */
+/* Maps each tensor that the block clears to its hcl__cleared, all in one walk. */
 static hcl__map hcl__find_cleared(hcl__ctx *ctx, hcl__ir block) {
     hcl__map cleared = {0};
     for (int i = 0; i < block->count; i++)
@@ -92,7 +91,7 @@ static hcl__ir hcl__lower_clears_in(hcl__ctx *ctx, hcl__ir node, hcl__clear_plac
         return hcl__zero_fill(ctx, node->symbol, in_pipeline,
                               hcl__dims_cleared_at_once(place.requests, node->symbol));
     }
-    in_pipeline |= (node->op == HCL__FOR || node->op == HCL__WHILE) && node->as.loop->pipelined;
+    in_pipeline |= hcl__is_loop(node) && node->as.loop->pipelined;
     hcl__map cleared = node->op == HCL__SEQ ? hcl__find_cleared(ctx, node) : (hcl__map){0};
     hcl__ir *kids = HCL__NEW(ctx, hcl__ir, node->count);
     for (int i = 0; i < node->count; i++) {

@@ -1,4 +1,4 @@
-/* hcl/pass/flatten.h - make every array one-dimensional, if the target asks or there are vectors.
+/* hcl/pass/flatten.h - makes every array one-dimensional, if the target asks or there are vectors.
  *
  *     A[y][x]      =>      A[W * y + x]
  *
@@ -147,9 +147,7 @@ static void hcl__mark_passed(hcl__ctx *ctx, hcl__ir node, hcl__map *passed) {
 static hcl__program hcl__flatten_arrays(hcl__ctx *ctx, hcl__program program,
                                         const hcl__lowering *lowering) {
     bool is_wanted = lowering->target.flatten && lowering->target.backend != HCL__VERILOG;
-    HCL__EACH(i, program.functions)
-        is_wanted = is_wanted || hcl__find(program.functions.at[i].body, hcl__is_vector, NULL);
-    if (!is_wanted)
+    if (!is_wanted && !hcl__program_has(&program, hcl__is_vector))
         return program;
     hcl__flattener f = {.has_banks = lowering->target.backend != HCL__C};
     program = hcl__copy_program(ctx, program);

@@ -11,7 +11,7 @@
 
 #include "../analysis/rewrite.h"
 #include "../hw/blocks.h"
-#include "../schedule/joined.h"
+#include "../schedule/local.h"
 #include "lowering.h"
 
 typedef struct {
@@ -36,9 +36,7 @@ static bool hcl__is_invariant_read(const hcl__hoister *h, hcl__ir node) {
 }
 
 static hcl__ir hcl__read_if_in_range(hcl__ctx *ctx, hcl__ir load) {
-    hcl__ir inside = hcl__const(ctx, 1);
-    for (int d = 0; d < load->count; d++)
-        inside = hcl__both(ctx, inside, hcl__between(ctx, load->kids[d], 0, load->symbol->dims[d]));
+    hcl__ir inside = hcl__inside_tensor(ctx, load->symbol, load->kids);
     return hcl__select(ctx, inside, load, hcl__zero(ctx, load->type));
 }
 

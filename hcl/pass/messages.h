@@ -1,5 +1,4 @@
-/* hcl/pass/messages.h - leaves prints nothing to do but write numbers, in a fixed order.
- */
+/* hcl/pass/messages.h - leaves prints nothing to do but write numbers, in a fixed order. */
 #ifndef HCL__PASS_MESSAGES_H
 #define HCL__PASS_MESSAGES_H
 

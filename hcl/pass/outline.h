@@ -1,4 +1,4 @@
-/* hcl/pass/outline.h - give each process, and each dataflow region, a function of its own.
+/* hcl/pass/outline.h - gives each process, and each dataflow region, a function of its own.
  *
  *     process blur: for y ...      =>      process blur: blur_process(&img, &pixels)
  *

@@ -111,7 +111,8 @@ static hcl__ir hcl__double_buffers_in(hcl__ctx *ctx, hcl__ir node, void *env) {
     const hcl__map *doubled = &doubler->doubled;
     if (!(node->traits & HCL__LOOPS))
         return node;
-    if (hcl__is_loop(node) && hcl__declares_doubled(hcl__last(hcl__last_counter(node)), doubled))
+    if (hcl__is_loop(node) &&
+        hcl__declares_doubled(hcl__last(hcl__innermost_counter(node)), doubled))
         node = hcl__single_counter(ctx, node);
     hcl__sym outer = doubler->owner;
     bool in_parallel_loop = doubler->in_parallel_loop;

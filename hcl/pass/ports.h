@@ -1,4 +1,4 @@
-/* hcl/pass/ports.h - give the top function parameters that a bus can carry.
+/* hcl/pass/ports.h - gives the top function parameters that a bus can carry.
  *
  *     def f(A: int5[8], s: uint19)      =>      def f(A: int8[8], s: uint32 by value)
  *       ... A[i] * s ...                          ... int5(A[i]) * uint19(s) ...
@@ -119,7 +119,7 @@ static void hcl__mark_callees(hcl__ctx *ctx, hcl__ir node, hcl__map *called) {
             hcl__mark_callees(ctx, node->kids[i], called);
 }
 
-/* Drops the modules whose every call went to a copy. */
+/* Drops the functions that no call from the top one reaches. */
 static hcl__program hcl__without_uncalled(hcl__ctx *ctx, hcl__program program) {
     hcl__map called = {0};
     int first = program.functions.count;

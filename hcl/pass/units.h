@@ -122,18 +122,12 @@ static const char *hcl__why_in_turn(hcl__ctx *ctx, const hcl__facts *facts, hcl_
                                        : hcl__why_serial(ctx, facts, loop);
 }
 
-static bool hcl__leads_to_print(hcl__ir node, const void *program) {
-    return node->op == HCL__PRINT ||
-           (node->op == HCL__CALL && node->symbol->has_messages &&
-            hcl__find(hcl__function_of(program, node->symbol)->body, hcl__leads_to_print, program));
-}
-
 /* On a processor the loop keeps its mark, for pass/tasks.h, if threads may share it. */
 static hcl__ir hcl__offer_to_threads(hcl__ctx *ctx, const hcl__replicator *r, hcl__ir loop) {
     const hcl__request *request = hcl__parallel_request(r->requests, r->stage, loop);
     hcl__loop marks = *loop->as.loop;
     const char *why = marks.unroll == HCL__COMPLETELY ? "it is unrolled"
-                      : hcl__find(loop, hcl__leads_to_print, r->threaded)
+                      : hcl__find(loop, hcl__prints, r->threaded)
                           ? "its messages must come in order"
                           : hcl__why_in_turn(ctx, r->facts, loop);
     if (!why)
@@ -166,7 +160,7 @@ static hcl__ir hcl__replicate_loop(hcl__ctx *ctx, const hcl__replicator *r, hcl_
             "remove one of the two requests",
             hcl__loop_name(loop));
     if (!marks.pipelined &&
-        hcl__find(hcl__last(hcl__last_counter(loop)), hcl__stays_a_loop, NULL)) {
+        hcl__find(hcl__last(hcl__innermost_counter(loop)), hcl__stays_a_loop, NULL)) {
         const char *why = hcl__why_in_turn(ctx, r->facts, loop);
         if (!why)
             return hcl__rounds_of_units(ctx, request, hcl__single_counter(ctx, loop), units);

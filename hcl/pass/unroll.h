@@ -151,8 +151,7 @@ static hcl__ir hcl__unroll_completely(hcl__ctx *ctx, const hcl__unroller *u, hcl
     hcl__symbol *running = NULL;
     if (hcl__last(loop)->traits & HCL__BREAKS) {
         const char *name = hcl__format(ctx, "%s_running", loop->symbol->name);
-        running = hcl__new_ranged(ctx, HCL__TENSOR_SYMBOL, name, hcl__range_of(0, 1));
-        running->is_buffer = true;
+        running = hcl__new_flag(ctx, name);
         HCL__APPEND(ctx, block, hcl__allocate(ctx, running));
         HCL__APPEND(ctx, block, hcl__store(ctx, running, NULL, hcl__const(ctx, 1)));
         loop = hcl__with_last(ctx, loop, hcl__break_by_flag(ctx, hcl__last(loop), running));
@@ -191,7 +190,7 @@ static hcl__ir hcl__unroll_by_factor(hcl__ctx *ctx, hcl__nodes *before, hcl__ir 
 
 static hcl__ir hcl__unroll_while(hcl__ctx *ctx, hcl__ir loop, int64_t factor) {
     hcl__ir ends = hcl__unary(ctx, HCL__NOT, loop->kids[HCL__TEST]);
-    hcl__ir leave = hcl__when(ctx, ends, hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL));
+    hcl__ir leave = hcl__when(ctx, ends, hcl__break(ctx));
     hcl__nodes body = {0};
     for (int64_t i = 0; i < factor; i++) {
         if (i)
@@ -208,7 +207,7 @@ static hcl__ir hcl__unroll_while(hcl__ctx *ctx, hcl__ir loop, int64_t factor) {
  * counter. */
 static hcl__ir hcl__hand_marks_inward(hcl__ctx *ctx, hcl__ir loop) {
     int64_t factor = loop->as.loop->unroll, trips;
-    if (factor > 1 && hcl__const_trips(hcl__last_counter(loop), &trips) && trips % factor)
+    if (factor > 1 && hcl__const_trips(hcl__innermost_counter(loop), &trips) && trips % factor)
         loop = hcl__single_counter(ctx, loop);
     hcl__loop own = *loop->as.loop;
     hcl__nodes joined = hcl__loops_joined_to(ctx, loop);
@@ -285,7 +284,7 @@ static hcl__ir hcl__unroll_within(hcl__ctx *ctx, hcl__unroller u, hcl__ir loop) 
 
 /* A call in a while loop's test runs in each iteration, so it belongs to the pipeline too. */
 static hcl__ir hcl__with_test_in_body(hcl__ctx *ctx, hcl__ir loop) {
-    hcl__ir leave = hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL);
+    hcl__ir leave = hcl__break(ctx);
     leave = hcl__when(ctx, hcl__unary(ctx, HCL__NOT, loop->kids[HCL__TEST]), leave);
     hcl__ir body = hcl__seq(ctx, HCL__KIDS(leave, hcl__last(loop)));
     return hcl__with_kids(ctx, loop, HCL__KIDS(hcl__const(ctx, 1), body));

@@ -41,13 +41,6 @@ static bool hcl__may_run_on(hcl__ir node, const void *unused) {
     return false;
 }
 
-static bool hcl__program_has(const hcl__program *program, bool (*test)(hcl__ir, const void *)) {
-    HCL__EACH(i, program->functions)
-        if (hcl__find(program->functions.at[i].body, test, NULL))
-            return true;
-    return false;
-}
-
 static bool hcl__is_sampled(const hcl__checker *checker, int argument) {
     return checker->design->algorithm.arguments.at[argument]->is_input &&
            !(checker->given && checker->given[argument]);

@@ -66,11 +66,6 @@ static hcl__ir hcl__compute_in_loop(hcl__ctx *ctx, const hcl__request *request, 
     return hcl__edit_iteration(ctx, loop, hcl__compute_before, env);
 }
 
-static hcl__ir hcl__compute_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                     void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__compute_in_loop, env);
-}
-
 static hcl__ir hcl__drop_producer(hcl__ctx *ctx, hcl__ir node, void *env) {
     const hcl__move *move = env;
     if (node == move->producer || (node->op == HCL__ALLOC && node->symbol == move->request->tensor))
@@ -180,7 +175,7 @@ static void hcl__apply_compute_at(hcl__ctx *ctx, hcl__draft *draft, hcl__request
                                          write->site.line));
         hcl__set_item(ctx, draft, users.at[i], rest);
     }
-    hcl__edit_stage(ctx, draft, request, hcl__compute_in_stage, &move);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__compute_in_loop, &move);
     if (!move.moved)
         hcl__refuse_move(ctx, request,
                          "nothing inside that loop reads it" HCL__HELP

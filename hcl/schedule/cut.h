@@ -26,10 +26,6 @@ typedef struct {
     hcl__map moved; /* the symbols of `outside` and `shared` -> their declarations */
 } hcl__cut;
 
-static hcl__ir hcl__last_counter(hcl__ir loop) {
-    return hcl__joined_to(loop) ? hcl__last_counter(hcl__joined_to(loop)) : loop;
-}
-
 /* The loop with bounds that read no memory; the LETs that do are added to `before`. */
 static hcl__ir hcl__hold_bounds(hcl__ctx *ctx, hcl__ir loop, hcl__nodes *before) {
     for (int end = HCL__LO; end <= HCL__HI; end++) {
@@ -210,7 +206,7 @@ static bool hcl__cut_block(hcl__cut *cut, hcl__ir block) {
 /* Returns false if anything but blocks and IFs leads from the loop to the inner one. */
 static bool hcl__cut_around(hcl__ctx *ctx, hcl__ir loop, hcl__ir inner, hcl__cut *cut) {
     *cut = (hcl__cut){.ctx = ctx, .loop = loop, .guard = hcl__const(ctx, 1), .inner = inner};
-    return hcl__cut_block(cut, hcl__last(hcl__last_counter(loop)));
+    return hcl__cut_block(cut, hcl__last(hcl__innermost_counter(loop)));
 }
 
 /* ---- Bounds of the inner loop that do not depend on the outer ---- */

@@ -24,13 +24,8 @@ static hcl__ir hcl__mark_overlapped(hcl__ctx *ctx, const hcl__request *request, 
     return hcl__with_loop(ctx, loop, marks);
 }
 
-static hcl__ir hcl__dataflow_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                      void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__mark_overlapped, env);
-}
-
 static void hcl__apply_dataflow(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
-    hcl__edit_stage(ctx, draft, request, hcl__dataflow_in_stage, NULL);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__mark_overlapped, NULL);
 }
 
 #endif

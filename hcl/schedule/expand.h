@@ -129,7 +129,7 @@ static hcl__ir hcl__expand_while(hcl__expander *x, hcl__ir loop) {
     hcl__ir kids[] = {test, hcl__expand_block(x, hcl__last(loop))};
     if (before.count) {
         hcl__ir ended = hcl__unary(ctx, HCL__NOT, hcl__refit(ctx, loop, HCL__TEST, test));
-        hcl__ir leave = hcl__when(ctx, ended, hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL));
+        hcl__ir leave = hcl__when(ctx, ended, hcl__break(ctx));
         HCL__APPEND(ctx, before, leave);
         kids[0] = hcl__const(ctx, 1);
         kids[1] = hcl__block_ending(ctx, before, kids[1]);

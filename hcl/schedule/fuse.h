@@ -82,12 +82,6 @@ static hcl__ir hcl__sink_into_inner(hcl__cut *cut) {
                           (hcl__loop){.joined = true, .reduces = loop->as.loop->reduces});
 }
 
-static hcl__ir hcl__unjoin(hcl__ctx *ctx, hcl__ir loop) {
-    hcl__loop marks = *loop->as.loop;
-    marks.joined = false;
-    return hcl__with_loop(ctx, loop, marks);
-}
-
 /* Joins the inner loop's counters to the outer loop one by one. Declarations go to `outside`. */
 static hcl__ir hcl__join_loop(hcl__ctx *ctx, const hcl__request *request, hcl__ir outer,
                               hcl__ir inner, hcl__nodes *outside) {
@@ -107,7 +101,8 @@ static hcl__ir hcl__join_loop(hcl__ctx *ctx, const hcl__request *request, hcl__i
         if (cut.shared.at[i]->op == HCL__ALLOC)
             HCL__APPEND(ctx, *outside, cut.shared.at[i]);
     if (next)
-        cut.inner = hcl__with_last(ctx, cut.inner, hcl__unjoin(ctx, hcl__last(cut.inner)));
+        cut.inner =
+            hcl__with_last(ctx, cut.inner, hcl__set_joined(ctx, hcl__last(cut.inner), false));
     outer = hcl__with_innermost_body(ctx, outer, hcl__sink_into_inner(&cut));
     return next ? hcl__join_loop(ctx, request, outer, next, outside) : outer;
 }

@@ -54,12 +54,6 @@ static void hcl__note_writes(hcl__ctx *ctx, hcl__stage_inliner *in, hcl__ir node
             hcl__note_writes(ctx, in, node->kids[i]);
 }
 
-static bool hcl__prints(hcl__ir node, const void *program) {
-    if (node->op == HCL__CALL && node->symbol->has_messages)
-        return hcl__find(hcl__function_of(program, node->symbol)->body, hcl__prints, program);
-    return node->op == HCL__PRINT;
-}
-
 static bool hcl__stores_to(hcl__ir node, const void *tensor) {
     return node->op == HCL__STORE && node->symbol->origin == tensor;
 }
@@ -213,7 +207,7 @@ static hcl__ir hcl__expand_inlined(hcl__expander *x, hcl__ir node) {
         return node->op == HCL__LOAD ? hcl__inline_load(x, recipe, node)
                                      : hcl__inline_slice(x, node);
     /* What a loop writes late, it writes before its next trip. */
-    if (node->op == HCL__FOR || node->op == HCL__WHILE)
+    if (hcl__is_loop(node))
         hcl__note_writes(ctx, in, node);
     hcl__ir result = hcl__expand_kids(x, node);
     if (node->op == HCL__STORE || node->op == HCL__CLEAR || node->op == HCL__CALL)

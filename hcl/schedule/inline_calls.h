@@ -31,12 +31,8 @@ static bool hcl__always_returns(hcl__ir node) {
 }
 
 static hcl__sym hcl__return_flag(hcl__return_remover *r) {
-    if (!r->returned) {
-        const char *name = hcl__format(r->ctx, "%s_done", r->function->name);
-        hcl__symbol *flag = hcl__new_ranged(r->ctx, HCL__TENSOR_SYMBOL, name, hcl__range_of(0, 1));
-        flag->is_buffer = true;
-        r->returned = flag;
-    }
+    if (!r->returned)
+        r->returned = hcl__new_flag(r->ctx, hcl__format(r->ctx, "%s_done", r->function->name));
     return r->returned;
 }
 
@@ -68,7 +64,7 @@ static hcl__ir hcl__without_returns(hcl__return_remover *r, hcl__ir node, hcl__s
     hcl__ctx *ctx = r->ctx;
     if (!(node->traits & HCL__RETURNS))
         return node;
-    hcl__ir leave = hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL);
+    hcl__ir leave = hcl__break(ctx);
     hcl__nodes out = {0};
     if (node->op == HCL__RETURN) {
         if (node->count)
@@ -83,7 +79,7 @@ static hcl__ir hcl__without_returns(hcl__return_remover *r, hcl__ir node, hcl__s
             HCL__APPEND(ctx, out, node->kids[i]);
         hcl__ir rest = hcl__seq(ctx, node->count - i - 1, node->kids + i + 1);
         HCL__APPEND(ctx, out, hcl__step_round(r, node->kids[i], rest, sequel));
-    } else if (node->op == HCL__FOR || node->op == HCL__WHILE) {
+    } else if (hcl__is_loop(node)) {
         hcl__ir body = hcl__without_returns(r, hcl__last(node), HCL__LOOP_FOLLOWS);
         HCL__APPEND(ctx, out, hcl__with_last(ctx, node, body));
         if (sequel == HCL__LOOP_FOLLOWS)

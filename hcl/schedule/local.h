@@ -4,6 +4,7 @@
 #define HCL__SCHEDULE_LOCAL_H
 
 #include "../analysis/region.h"
+#include "../analysis/rewrite.h"
 #include "draft.h"
 #include "joined.h"
 
@@ -38,28 +39,13 @@ typedef struct {
     const int *scales; /* NULL if all are 1 */
 } hcl__redirection;
 
-typedef struct {
-    const hcl__redirection *how;
-    hcl__ir parent;
-    int index;
-    const hcl__facts *facts;
-} hcl__redirector;
-
 static hcl__ir hcl__redirect(hcl__ctx *ctx, hcl__ir node, const hcl__facts *facts,
-                             const hcl__redirection *how);
-
-static hcl__ir hcl__redirect_kid(hcl__ctx *ctx, hcl__ir kid, void *env) {
-    hcl__redirector *at = env;
-    at->facts = hcl__facts_at_kid(ctx, at->parent, at->index++, at->facts);
-    return hcl__redirect(ctx, kid, at->facts, at->how);
-}
-
-static hcl__ir hcl__redirect(hcl__ctx *ctx, hcl__ir node, const hcl__facts *facts,
-                             const hcl__redirection *how) {
+                             void *redirection) {
+    const hcl__redirection *how = redirection;
     if (!(node->traits & (HCL__READS | HCL__WRITES)) && node->op != HCL__CALL &&
         node->op != HCL__REF)
         return node;
-    node = hcl__map_kids(ctx, node, hcl__redirect_kid, &(hcl__redirector){how, node, 0, facts});
+    node = hcl__map_kids_informed(ctx, node, facts, hcl__redirect, redirection);
     if (!hcl__is_access(node) || node->symbol != how->from)
         return node;
     hcl__ir subscripts[HCL_MAX_RANK];

@@ -7,11 +7,7 @@
 
 #include "../base/choices.h"
 #include "../ir/walk.h"
-#include "request.h"
-
-static bool hcl__is_loop(hcl__ir node) {
-    return node->op == HCL__FOR || node->op == HCL__WHILE;
-}
+#include "draft.h"
 
 static void hcl__collect_loops(hcl__ctx *ctx, hcl__ir node, hcl__nodes *loops) {
     if (node->op == HCL__STAGE || !(node->traits & HCL__LOOPS))
@@ -81,6 +77,19 @@ static hcl__ir hcl__edit_loops(hcl__ctx *ctx, const hcl__request *request, hcl__
                                const char *name, hcl__loop_edit *edit, void *env) {
     hcl__loop_editor editor = {request, hcl__loops_named(ctx, request, body, name), edit, env};
     return hcl__edit_loops_in(ctx, body, &editor);
+}
+
+static hcl__ir hcl__edit_first_named(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
+                                     void *env) {
+    const hcl__loop_editor *editor = env;
+    return hcl__edit_loops(ctx, request, body, request->loops.at[0], editor->edit, editor->env);
+}
+
+/* Edits the loops that the request names first, wherever its stage stands. */
+static void hcl__edit_requested_loops(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request,
+                                      hcl__loop_edit *edit, void *env) {
+    hcl__loop_editor editor = {.edit = edit, .env = env};
+    hcl__edit_stage(ctx, draft, request, hcl__edit_first_named, &editor);
 }
 
 #endif

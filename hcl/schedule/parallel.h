@@ -29,13 +29,8 @@ static hcl__ir hcl__mark_parallel(hcl__ctx *ctx, const hcl__request *request, hc
     return hcl__with_loop(ctx, loop, marks);
 }
 
-static hcl__ir hcl__parallel_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                      void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__mark_parallel, env);
-}
-
 static void hcl__apply_parallel(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
-    hcl__edit_stage(ctx, draft, request, hcl__parallel_in_stage, NULL);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__mark_parallel, NULL);
 }
 
 /* Why the iterations of the loop, with all its counters, may not run at once; or NULL. */

@@ -25,13 +25,8 @@ static hcl__ir hcl__mark_pipelined(hcl__ctx *ctx, const hcl__request *request, h
     return hcl__with_loop(ctx, loop, marks);
 }
 
-static hcl__ir hcl__pipeline_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                      void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__mark_pipelined, env);
-}
-
 static void hcl__apply_pipeline(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
-    hcl__edit_stage(ctx, draft, request, hcl__pipeline_in_stage, NULL);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__mark_pipelined, NULL);
 }
 
 #endif

@@ -31,13 +31,11 @@ static hcl__ir hcl__pass_on_breaks(hcl__ctx *ctx, hcl__ir inner, const char *nam
                                    hcl__nodes *before) {
     if (!(hcl__last(inner)->traits & HCL__BREAKS))
         return inner;
-    hcl__symbol *done = hcl__new_ranged(ctx, HCL__TENSOR_SYMBOL, hcl__format(ctx, "%s_done", name),
-                                        hcl__range_of(0, 1));
-    done->is_buffer = true;
+    hcl__sym done = hcl__new_flag(ctx, hcl__format(ctx, "%s_done", name));
     HCL__APPEND(ctx, *before, hcl__allocate(ctx, done));
     HCL__APPEND(ctx, *before, hcl__store(ctx, done, NULL, hcl__const(ctx, 0)));
     hcl__ir set = hcl__store(ctx, done, NULL, hcl__const(ctx, 1));
-    hcl__ir leave = hcl__node_of(ctx, HCL__BREAK, NULL, 0, NULL);
+    hcl__ir leave = hcl__break(ctx);
     inner = hcl__with_last(ctx, inner, hcl__precede_breaks(ctx, hcl__last(inner), (void *)set));
     return hcl__seq(ctx, HCL__KIDS(inner, hcl__when(ctx, hcl__load(ctx, done, NULL), leave)));
 }
@@ -105,16 +103,11 @@ static hcl__ir hcl__split_loop(hcl__ctx *ctx, const hcl__request *request, hcl__
     return hcl__block(ctx, result);
 }
 
-static hcl__ir hcl__split_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                   void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__split_loop, env);
-}
-
 static void hcl__apply_split(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
     hcl__splitting split = {.factor = request->amount,
                             .outer = request->as.split.outer,
                             .inner = request->as.split.inner};
-    hcl__edit_stage(ctx, draft, request, hcl__split_in_stage, &split);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__split_loop, &split);
 }
 
 #endif

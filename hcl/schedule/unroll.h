@@ -42,13 +42,8 @@ static hcl__ir hcl__mark_unrolled(hcl__ctx *ctx, const hcl__request *request, hc
     return hcl__with_loop(ctx, loop, marks);
 }
 
-static hcl__ir hcl__unroll_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                    void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__mark_unrolled, env);
-}
-
 static void hcl__apply_unroll(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
-    hcl__edit_stage(ctx, draft, request, hcl__unroll_in_stage, NULL);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__mark_unrolled, NULL);
 }
 
 #endif

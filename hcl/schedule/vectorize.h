@@ -49,13 +49,8 @@ static hcl__ir hcl__vectorize_loop(hcl__ctx *ctx, const hcl__request *request, h
     return hcl__replace_node(ctx, block, vectors, hcl__with_loop(ctx, marked, marks));
 }
 
-static hcl__ir hcl__vectorize_in_stage(hcl__ctx *ctx, const hcl__request *request, hcl__ir body,
-                                       void *env) {
-    return hcl__edit_loops(ctx, request, body, request->loops.at[0], hcl__vectorize_loop, env);
-}
-
 static void hcl__apply_vectorize(hcl__ctx *ctx, hcl__draft *draft, hcl__request *request) {
-    hcl__edit_stage(ctx, draft, request, hcl__vectorize_in_stage, draft);
+    hcl__edit_requested_loops(ctx, draft, request, hcl__vectorize_loop, draft);
 }
 
 /* ---- Fusing ---- */

@@ -61,7 +61,7 @@ static void hcl__opencl_kernel(hcl__c_file *f, const hcl__launch *launch,
 static hcl__launch hcl__add_kernels(hcl__c_file *f, const hcl__program *lowered) {
     hcl__program program = hcl__assign_spaces(f->ctx, lowered, &f->spaces);
     hcl__launch launch = hcl__describe_launch(&f->source.names, &program);
-    f->reports_failure = hcl__has_assertions(&program);
+    f->reports_failure = hcl__program_has(&program, hcl__is_assertion);
     f->assertions = (hcl__strings){0};
     HCL__EACH(i, launch.channels)
         hcl__declare_channel(f, launch.channels.at[i]);

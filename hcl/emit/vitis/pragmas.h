@@ -28,7 +28,7 @@ static void hcl__tripcount_pragma(hcl__vitis *v, hcl__ir loop) {
 
 /* Those that no other loop of the block holds. */
 static int hcl__loops_in(hcl__ir block) {
-    if (block->op == HCL__FOR || block->op == HCL__WHILE)
+    if (hcl__is_loop(block))
         return 1;
     int count = 0;
     for (int i = 0; i < block->count && block->traits & HCL__LOOPS; i++)

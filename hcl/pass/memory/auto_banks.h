@@ -93,7 +93,7 @@ static void hcl__find_bank_demands(hcl__ctx *ctx, hcl__bank_planner *planner,
                                    hcl__iteration_demands *step, hcl__ir node,
                                    const hcl__facts *facts) {
     hcl__iteration_demands own = {.in_module = step->in_module};
-    if (node->op == HCL__FOR || node->op == HCL__WHILE) {
+    if (hcl__is_loop(node)) {
         own.marks = node->as.loop;
         step = &own;
     }

@@ -83,7 +83,7 @@ static hcl__ir hcl__read_stored(hcl__ctx *ctx, hcl__ir node, void *promoter) {
         hcl__forget_written(p, node, HCL__READS | HCL__WRITES);
         return node;
     }
-    if (node->op == HCL__FOR || node->op == HCL__WHILE)
+    if (hcl__is_loop(node))
         hcl__forget_written(p, node, HCL__WRITES);
     hcl__ir result = hcl__map_kids(ctx, node, hcl__read_stored, p);
     hcl__stored *stored = hcl__is_access(node) ? hcl__get(&p->tensors, node->symbol) : NULL;
