@@ -188,7 +188,8 @@ def test_modules_and_updates_in_place_are_scheduled():
         HCL_STAGE(rows) {
             HCL_FOR((r, 8)) {
                 HCL_TENSOR(row, hcl_uint(8), 510);
-                HCL_DO(smooth(A[r], row));
+                HCL_IF(r < 4) { HCL_DO(smooth(A[r], row)); }
+                HCL_ELSE { HCL_DO(smooth(A[11 - r], row)); }
                 HCL_FOR((i, 510)) { HCL_DO(counts[row[i] >> 4] += 1); }
             }
         }
@@ -364,3 +365,20 @@ def test_an_input_is_read_twice_if_its_second_reader_needs_all_of_the_first(size
     assert "stream(img)" not in calls_of(gen, *args)
     assert figures_of(gen, *args[:2], *AUTO)["LUTs"] < 100000  # nor is a row of updates unrolled
     assert figures["block RAMs"] <= 8 and figures["cycles"] < 3 * size[0] * size[1] + 1200
+
+
+def test_a_module_with_one_call_does_not_hold_back_its_caller():
+    gen = design("""
+        HCL_DEF(dot, hcl_int(32)) {
+            HCL_ARG(a, hcl_int(8), 64);
+            HCL_ARG(b, hcl_int(8), 64);
+            HCL_RETURN(sum((k, 64), a[k] * b[k]));
+        }
+        HCL_INPUT(A, hcl_int(8), 48, 64);
+        HCL_INPUT(v, hcl_int(8), 64);
+        HCL_COMPUTE(out, hcl_int(32), (i, 48)) { HCL_YIELD(dot(A[i], v)); }
+        HCL_OUTPUT(out);
+    """)
+    assert figures_of(gen, *AUTO, *ECP5)["cycles"] < 48 * 64 / 8
+    gen.check("sim", *AUTO, *ECP5)
+    assert_block_gives_the_same_kernel(gen, *ECP5)

@@ -107,6 +107,45 @@ static double hcl__rough_merit(const hcl__selector *selector) {
     return hcl__plan_merit(selector, &plan, plan.cycles);
 }
 
+/* Whether the nest is a module's that reaches off chip, and a loop holds that module's only call.
+ * Such a module shares no hardware, and hides from its loops what its calls have in common. */
+static bool hcl__is_better_inlined(hcl__levels levels, const hcl__level *nest) {
+    if (!nest->stage || nest->stage->kind != HCL__FUNCTION_SYMBOL || nest->outer ||
+        !nest->parent->stage)
+        return false;
+    HCL__EACH(i, levels) {
+        const hcl__level *other = levels.at[i];
+        bool is_nested_stage = other->stage && other->stage->parent == nest->stage;
+        if (is_nested_stage || (other != nest && other->loop == nest->loop))
+            return false;
+    }
+    HCL__EACH(i, nest->uses)
+        if (nest->uses.at[i]->is_off_chip)
+            return true;
+    return false;
+}
+
+static hcl__selector *hcl__inline_modules(hcl__autoscheduler *s, hcl__selector *selector,
+                                          hcl__auto_moves *moves) {
+    hcl__levels nests = selector->survey.levels;
+    for (int i = 0; i < nests.count && hcl__effort_so_far(s) < HCL__MOST_EFFORT / 10.0; i++) {
+        hcl__sym module = nests.at[i]->stage;
+        if (!hcl__is_better_inlined(nests, nests.at[i]) || hcl__get(&s->directed, module) ||
+            hcl__get(&s->directed, nests.at[i]->parent->stage))
+            continue;
+        hcl__proposal p = hcl__proposal_after(s, *moves);
+        hcl__propose(&p, (hcl__request){HCL__ASK_INLINE, .stage = module}, NULL,
+                     "it has one call, and its loops share ports and copies with the caller's");
+        hcl__selector *other =
+            p.moves.count > moves->count ? hcl__selector_after(s, p.moves, selector->limit) : NULL;
+        if (other) {
+            selector = other;
+            *moves = p.moves;
+        }
+    }
+    return selector;
+}
+
 /* Inlines or moves the computes that the rough figures say gain by it, readers first. */
 static hcl__selector *hcl__move_stages(hcl__autoscheduler *s, hcl__selector *selector,
                                        hcl__auto_moves *moves) {
@@ -370,6 +409,7 @@ static hcl__appraisal hcl__schedule_hardware(hcl__autoscheduler *s, hcl__area li
         HCL__MOST_COPIED_NODES + 12 * hcl__program_nodes(&s->design->algorithm);
     hcl__selector *selector = hcl__selector_after(s, moved, limit);
     if (selector) {
+        selector = hcl__inline_modules(s, selector, &moved);
         selector = hcl__move_stages(s, selector, &moved);
         hcl__search_plans(s, selector, moved, &best);
     }
