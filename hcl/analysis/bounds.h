@@ -26,15 +26,8 @@ static hcl__ir hcl__evaluate_known(hcl__ctx *ctx, hcl__ir expr, void *values) {
     if (value)
         return value;
     expr = hcl__map_kids(ctx, expr, hcl__evaluate_known, values);
-    if (expr->op != HCL__LOAD || !expr->symbol->table)
-        return expr;
-    int64_t index = 0, at;
-    for (int d = 0; d < expr->count; d++) {
-        if (!hcl__const_value(expr->kids[d], &at) || at < 0 || at >= expr->symbol->dims[d])
-            return expr;
-        index = index * expr->symbol->dims[d] + at;
-    }
-    return hcl__table_entry(ctx, expr->symbol, index);
+    int64_t place = expr->op == HCL__LOAD && expr->symbol->table ? hcl__constant_place(expr) : -1;
+    return place < 0 ? expr : hcl__table_entry(ctx, expr->symbol, place);
 }
 
 static bool hcl__find_witness(hcl__ctx *ctx, hcl__witness *w, int step, const hcl__facts *facts);

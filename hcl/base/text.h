@@ -78,4 +78,12 @@ HCL__PRINTF(3) static void hcl__notice(hcl__ctx *ctx, hcl__site site, const char
         ctx->notices = hcl__format(ctx, "%s%s\n", earlier, text.chars);
 }
 
+static bool hcl__is_listed(const char *word, const char *spaced_words) {
+    size_t length = strlen(word);
+    for (const char *at = spaced_words; length && (at = strstr(at, word)) != NULL; at++)
+        if ((at == spaced_words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
 #endif

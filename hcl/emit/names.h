@@ -87,18 +87,10 @@ static bool hcl__looks_like_a_type(const char *word) {
            (strstr(word, "int") || strstr(word, "size"));
 }
 
-static bool hcl__is_listed_word(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at, word)) != NULL; at++)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
-
 static const char *hcl__unreserved(const hcl__names *names, const char *word) {
     bool reserved = hcl__looks_like_a_macro(word) || hcl__looks_like_a_type(word) ||
-                    hcl__is_listed_word(hcl__c_family_words, word) ||
-                    hcl__is_listed_word(names->reserved, word);
+                    hcl__is_listed(word, hcl__c_family_words) ||
+                    hcl__is_listed(word, names->reserved);
     return reserved ? hcl__format(names->ctx, "%s_", word) : word;
 }
 

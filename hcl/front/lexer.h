@@ -17,14 +17,6 @@ typedef struct {
     const char *text;
 } hcl__token;
 
-static bool hcl__is_listed(const char *word, const char *spaced_words) {
-    size_t length = strlen(word);
-    for (const char *at = spaced_words; length && (at = strstr(at, word)) != NULL; at++)
-        if ((at == spaced_words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
-}
-
 /* As the preprocessor sees one, so that a bad number is one token. */
 static size_t hcl__number_length(const char *text) {
     size_t n = 1;

@@ -131,6 +131,9 @@ typedef enum {
     HCL__ARGMAX
 } hcl__reduction;
 
+static const char *const hcl__reduction_spellings[] = {"sum",        "prod",   "reduce_min",
+                                                       "reduce_max", "argmin", "argmax"};
+
 enum { HCL__COMPLETELY = -1 };
 
 /* What the schedule asked of a loop; all zero for a plain one. Only `overlapped` bears on meaning.
@@ -299,6 +302,18 @@ static hcl__nodes hcl__statements(hcl__ctx *ctx, hcl__ir block) {
     if (block->op == HCL__SEQ)
         return (hcl__nodes){(hcl__ir *)block->kids, block->count, 0};
     return (hcl__nodes){hcl__copy(ctx, &block, sizeof(hcl__ir)), 1, 0};
+}
+
+/* The place in row-major order that constant subscripts name, or -1. */
+static int64_t hcl__constant_place(hcl__ir access) {
+    int64_t place = 0, index;
+    for (int d = 0; d < access->symbol->rank; d++) {
+        if (!hcl__const_value(access->kids[d], &index) || index < 0 ||
+            index >= access->symbol->dims[d])
+            return -1;
+        place = place * access->symbol->dims[d] + index;
+    }
+    return place;
 }
 
 #endif

@@ -90,13 +90,11 @@ static void hcl__print_address(hcl__ir_printer *p, hcl__ir access) {
 
 /* What stands before the operands of a node that is written as a call. */
 static void hcl__print_head(hcl__ir_printer *p, hcl__ir node) {
-    static const char *const reductions[] = {"sum",        "prod",   "reduce_min",
-                                             "reduce_max", "argmin", "argmax"};
     static const char *const roundings[] = {"down", "half_up", "half_even", "toward_zero"};
     const char *spelling = hcl__ops[node->op].spelling, *type = hcl__type_name(p->ctx, node->type);
     switch (node->op) {
     case HCL__CALL: HCL__SAY(p, "%s", hcl__printed_name(p, node->symbol)); break;
-    case HCL__REDUCE: HCL__SAY(p, "%s", reductions[node->as.reduction]); break;
+    case HCL__REDUCE: HCL__SAY(p, "%s", hcl__reduction_spellings[node->as.reduction]); break;
     case HCL__CAST: HCL__SAY(p, "%s", type); break;
     case HCL__BITCAST: HCL__SAY(p, "bitcast<%s>", type); break;
     case HCL__TO_FLOAT: HCL__SAY(p, "to<%s, %d>", type, node->as.conversion.fraction); break;

@@ -110,9 +110,6 @@ static hcl__value hcl__call_builtin(hcl__ctx *ctx, const char *name, int count,
 
 /* ---- Reductions ---- */
 
-static const char *const hcl__reduction_spellings[] = {"sum",        "prod",   "reduce_min",
-                                                       "reduce_max", "argmin", "argmax"};
-
 static bool hcl__reduction_named(const char *name, hcl__reduction *reduction) {
     for (int i = 0; i < HCL__COUNT_OF(hcl__reduction_spellings); i++)
         if (!strcmp(hcl__reduction_spellings[i], name)) {

@@ -103,12 +103,9 @@ static bool hcl__passes_one_of(hcl__ir call, const void *arrays) {
 }
 
 static hcl__program hcl__bank_for_intel(hcl__ctx *ctx, hcl__program program) {
-    hcl__nodes tables = {0};
-    HCL__EACH(i, program.tables)
-        HCL__APPEND(ctx, tables,
-                    hcl__move_banks_last(ctx, program.tables.at[i], &(hcl__bank_mover){0}));
     program = hcl__copy_program(ctx, program);
-    program.tables = tables;
+    program.tables =
+        hcl__map_tables(ctx, program.tables, hcl__move_banks_last, &(hcl__bank_mover){0});
     HCL__EACH(i, program.functions) {
         hcl__ir *body = &program.functions.at[i].body;
         hcl__map unsuited = {0};

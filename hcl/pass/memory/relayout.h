@@ -345,8 +345,7 @@ static hcl__program hcl__apply_layouts(hcl__ctx *ctx, hcl__program program, hcl_
     hcl__relayout r = {.layouts = layouts, .copies.by_text = true};
     r.result.arguments = program.arguments;
     r.result.ports = program.ports;
-    HCL__EACH(i, program.tables)
-        HCL__APPEND(ctx, r.result.tables, hcl__relay(ctx, program.tables.at[i], &r));
+    r.result.tables = hcl__map_tables(ctx, program.tables, hcl__relay, &r);
     HCL__EACH(i, program.functions)
         hcl__put(ctx, &r.functions, program.functions.at[i].symbol, &program.functions.at[i]);
     hcl__function top = hcl__relay_function(ctx, &r, *hcl__top(&program));

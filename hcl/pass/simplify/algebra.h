@@ -298,18 +298,6 @@ static hcl__ir hcl__reduce_select(hcl__known *k, hcl__ir node) {
 
 /* ---- Any node ---- */
 
-/* The place in row-major order that constant subscripts name, or -1. */
-static int64_t hcl__constant_place(hcl__ir access) {
-    int64_t place = 0, index;
-    for (int d = 0; d < access->symbol->rank; d++) {
-        if (!hcl__const_value(access->kids[d], &index) || index < 0 ||
-            index >= access->symbol->dims[d])
-            return -1;
-        place = place * access->symbol->dims[d] + index;
-    }
-    return place;
-}
-
 static hcl__ir hcl__reduce_table_load(hcl__ctx *ctx, hcl__ir load) {
     int64_t place = load->symbol->table ? hcl__constant_place(load) : -1;
     hcl__ir entry = place < 0 ? NULL : hcl__table_entry(ctx, load->symbol, place);
