@@ -20,8 +20,9 @@ set(sanitizer_options ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
 set_target_properties(hcl_prebuilt PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF EXCLUDE_FROM_ALL OFF)
 target_compile_options(hcl_prebuilt PRIVATE ${warnings} -O2)
 
-# Shared, since the tests link hundreds of programs to it.
+# Shared, since the tests link hundreds of programs to it; with no soname they find it by its path.
 add_library(hcl_sanitized SHARED ${HCL_IMPLEMENTATION_SOURCE})
+set_target_properties(hcl_sanitized PROPERTIES NO_SONAME ON)
 target_link_libraries(hcl_sanitized PUBLIC hcl::hcl ${sanitizers})
 target_compile_options(hcl_sanitized PRIVATE ${warnings} ${sanitizers} -g1
                                              -DHCL__SEPARATE_ALLOCATIONS)
