@@ -350,3 +350,22 @@ def test_what_has_no_unit_is_simulated_but_not_built(unbuildable, choice, at, wo
 @pytest.mark.parametrize("choice", ["CASE=2", "CASE=3"])
 def test_the_host_computes_anything_and_the_device_moves_a_float64(unbuildable, choice):
     unbuildable.check("hw_emu", choice, *ECP5)
+
+
+def test_a_complement_takes_no_adder():
+    gen = support.design("""
+        HCL_INPUT(A, hcl_uint(32), 8);
+        HCL_INPUT(B, hcl_int(70), 8);
+        HCL_PARAM(MORE, 0);
+        HCL_COMPUTE(C, hcl_uint(32), (i, 8)) { HCL_YIELD(~A[i]); }
+        HCL_OUTPUT(C);
+        if (MORE) {
+            HCL_COMPUTE(D, hcl_int(90), (i, 8), (k, 4)) {
+                HCL_VAR(v, hcl_int(7), B[i]);
+                HCL_YIELD(k == 0 ? B[i] & ~A[i] : k == 1 ? ~(4 * v + 2 * A[i])
+                        : k == 2 ? cast(hcl_int(5), ~(B[i] << 3)) : ~(v * A[i] + 11 * B[i]));
+            }
+            HCL_OUTPUT(D);
+        }""")
+    assert not re.search(r" - (32'd1|A_)", gen.kernel(*ICE40))
+    gen.check("hw_emu", "MORE=1", *ECP5)

@@ -218,6 +218,14 @@ static hcl__ir hcl__value_of_chain(hcl__chain *chain, hcl__type type) {
             hcl__add_partial_products(chain, all.value, hcl__big_const(ctx, like->factor),
                                       all.shift, negated);
     }
+    if (hcl__int_is(chain->constant, -1) && !chain->terms[0].count && !chain->late[0].count) {
+        /* -1 - a is how the IR writes ~a, which needs no carry. */
+        hcl__branch early = hcl__tree_of(plan, chain->terms[1]);
+        hcl__branch a =
+            hcl__join_branches(plan, HCL__ADD, hcl__tree_of(plan, chain->late[1]), early);
+        return hcl__cast(ctx, type,
+                         hcl__binary_const(ctx, HCL__XOR, hcl__shifted_branch(ctx, a, 0), -1));
+    }
     if (!hcl__int_is(chain->constant, 0))
         hcl__add_branch(plan, &chain->terms[hcl__int_negative(chain->constant)],
                         hcl__big_const(ctx, hcl__int_abs(ctx, chain->constant)), 0);

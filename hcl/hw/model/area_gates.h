@@ -190,7 +190,17 @@ static void hcl__bill_comparison(hcl__bill *bill, hcl__op op, const hcl__gate *a
     bill->parts[HCL__CARRY_CHAIN] += bits > 2;
 }
 
+/* If `a` is `b` with some bits flipped, as in a step of a CRC, how many; or else `bits`. */
+static int hcl__bits_that_differ(const hcl__gate *a, const hcl__gate *b, int bits) {
+    if (!hcl__computes(a, HCL__XOR) || a->operands[0] != b ||
+        !hcl__is_constant_gate(a->operands[1]))
+        return bits;
+    hcl__int mask = a->operands[1]->node->range.lo;
+    return hcl__int_negative(mask) ? bits : (int)hcl__min64(hcl__int_popcount(mask), bits);
+}
+
 static void hcl__bill_choice(hcl__bill *bill, const hcl__gate *a, const hcl__gate *b, int bits) {
+    bits = hcl__bits_that_differ(b, a, hcl__bits_that_differ(a, b, bits));
     bool has_constant = hcl__is_constant_gate(a) || hcl__is_constant_gate(b);
     bill->parts[has_constant ? HCL__GATE_BIT : HCL__CHOICE_BIT] += bits;
 }
