@@ -25,9 +25,9 @@ target_compile_definitions(hcl_prebuilt INTERFACE HCL_PREBUILT)
 set_target_properties(hcl_prebuilt PROPERTIES EXPORT_NAME prebuilt OUTPUT_NAME hcl
                                               POSITION_INDEPENDENT_CODE ON)
 
-include(cmake/hcl-projects.cmake)
+include(tools/cmake/hcl-projects.cmake)
 if(HCL_INSTALL)
-    include(cmake/install.cmake)
+    include(tools/cmake/install.cmake)
 endif()
 
 if(HCL_BUILD_TESTS)

@@ -1,6 +1,10 @@
 # Every test runs once, under the sanitizers unless it is listed here. These spend their time in
 # the library or measure it, and so use the optimised one.
-set(optimised_scripts test_auto test_headers test_inline test_limits test_numbers_random)
+set(optimised_scripts test_auto test_headers test_inline test_limits test_numbers_random
+    test_generators test_opencl_runs test_install test_calling test_placed_projects
+    test_kernel_division test_vitis_values test_project_scripts test_python_module test_memories)
+# These replace functions of libc as they link, which a shared library would not see.
+set(wrapping_scripts test_nothing_lost test_out_of_memory)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_library(CMOCKA cmocka)
@@ -20,12 +24,17 @@ set(sanitizer_options ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
 set_target_properties(hcl_prebuilt PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF EXCLUDE_FROM_ALL OFF)
 target_compile_options(hcl_prebuilt PRIVATE ${warnings} -O2)
 
+add_library(hcl_instrumented OBJECT ${HCL_IMPLEMENTATION_SOURCE})
+target_link_libraries(hcl_instrumented PUBLIC hcl::hcl ${sanitizers})
+target_compile_options(hcl_instrumented PRIVATE ${warnings} ${sanitizers} -g1
+                                                -DHCL__SEPARATE_ALLOCATIONS)
+set_target_properties(hcl_instrumented PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Shared, since the tests link hundreds of programs to it; with no soname they find it by its path.
-add_library(hcl_sanitized SHARED ${HCL_IMPLEMENTATION_SOURCE})
+add_library(hcl_sanitized SHARED)
 set_target_properties(hcl_sanitized PROPERTIES NO_SONAME ON)
-target_link_libraries(hcl_sanitized PUBLIC hcl::hcl ${sanitizers})
-target_compile_options(hcl_sanitized PRIVATE ${warnings} ${sanitizers} -g1
-                                             -DHCL__SEPARATE_ALLOCATIONS)
+target_link_libraries(hcl_sanitized PRIVATE hcl_instrumented)
+add_library(hcl_sanitized_archive STATIC)
+target_link_libraries(hcl_sanitized_archive PRIVATE hcl_instrumented)
 
 file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/generators/*.c)
 foreach(source IN LISTS generators)
@@ -67,6 +76,8 @@ foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
     if(name IN_LIST optimised_scripts)
         hcl_add_python_test(optimised ${script} hcl_prebuilt "")
+    elseif(name IN_LIST wrapping_scripts)
+        hcl_add_python_test(sanitized ${script} hcl_sanitized_archive "${sanitizers}")
     else()
         hcl_add_python_test(sanitized ${script} hcl_sanitized "${sanitizers}")
     endif()

@@ -36,6 +36,8 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+# Some tools come with Python's packages, and lie beside the interpreter.
+os.environ["PATH"] += os.pathsep + str(Path(sys.executable).parent)
 CACHE = Path(os.environ.get("HCL_TEST_CACHE", ROOT / "build-tests"))
 CC = os.environ.get("HCL_TEST_CC", "cc")
 WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]

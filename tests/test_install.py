@@ -100,7 +100,7 @@ def copy_of_sources(folder):
     folder.mkdir()
     for name in ["CMakeLists.txt", "README.md", "hcl.h"]:
         shutil.copy(ROOT / name, folder)
-    for name in ["cmake", "docs", "examples", "generators", "hcl"]:
+    for name in ["docs", "examples", "generators", "hcl", "tools/cmake"]:
         shutil.copytree(ROOT / name, folder / name)
     write(folder / "tests", {"CMakeLists.txt": 'message(FATAL_ERROR "the tests are configured")'})
     return folder
@@ -246,7 +246,9 @@ def test_a_project_in_cpp_alone_generates_on_demand_for_another_target(installed
 )
 def test_a_wrong_call_of_the_cmake_function_is_refused(arguments, words, tmp_path):
     script = tmp_path / "call.cmake"
-    script.write_text(f'include("{ROOT}/cmake/hcl-projects.cmake")\nhcl_add_project(p {arguments})')
+    script.write_text(
+        f'include("{ROOT}/tools/cmake/hcl-projects.cmake")\nhcl_add_project(p {arguments})'
+    )
     done = support.execute(need_tool("cmake"), "-P", script)
     assert done.returncode and words in done.stderr
 

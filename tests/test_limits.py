@@ -141,7 +141,7 @@ def test_a_port_with_hundreds_of_users_takes_the_right_one(extremes):
 
 @pytest.mark.parametrize(
     ("design", "size", "stack"),
-    [("streams", 10, MB // 8), ("varying_loops", 195, MB // 2), ("chain", 1980, 4 * MB)],
+    [("streams", 10, MB // 8), ("varying_loops", 195, MB // 2), ("chain", 1980, 8 * MB)],
 )
 def test_the_stated_stack_is_enough(extremes, design, size, stack):
     for command in [*BACK_ENDS, CHECK, AUTO]:

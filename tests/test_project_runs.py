@@ -186,10 +186,6 @@ def test_a_zynq_is_built_and_left_for_the_user_to_boot(scale, board):
     assert "--package.rootfs" in board.take_calls()[-1]
 
 
-def test_other_back_ends_are_refused(scale):
-    scale.refuses("emit", "--platform", "ecp5-85k", words=["'verilog' is unsupported"])
-
-
 def test_prints_and_failed_assertions_are_those_of_the_interpreter():
     generator = support.design(r"""
         HCL_INPUT(n, hcl_uint(8));

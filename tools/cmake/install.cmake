@@ -14,7 +14,7 @@ install(DIRECTORY docs examples generators TYPE DOC)
 
 install(EXPORT hcl NAMESPACE hcl:: FILE hcl-targets.cmake DESTINATION "${package_folder}")
 write_basic_package_version_file(hcl-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/hcl-config.cmake cmake/hcl-projects.cmake
+install(FILES tools/cmake/hcl-config.cmake tools/cmake/hcl-projects.cmake
               "${PROJECT_BINARY_DIR}/hcl-config-version.cmake" DESTINATION "${package_folder}")
 
 function(hcl_install_pc_file package defines libraries)
@@ -22,7 +22,7 @@ function(hcl_install_pc_file package defines libraries)
                BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
     cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR OUTPUT_VARIABLE down_to_headers
                BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
-    configure_file(cmake/hcl.pc.in ${package}.pc @ONLY)
+    configure_file(tools/cmake/hcl.pc.in ${package}.pc @ONLY)
     install(FILES "${PROJECT_BINARY_DIR}/${package}.pc"
             DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endfunction()
