@@ -214,8 +214,12 @@ static hcl__gate *hcl__wire_access(hcl__wirer *w, hcl__ir node, hcl__reach at, h
     hcl__holder *first = housing->banks.at[0];
     if (first->kind != HCL__REGISTER && first->kind != HCL__LOGIC_TABLE)
         HCL__APPEND(g->ctx, w->traffic, address.access);
-    if (first->kind == HCL__FIFO || (first->kind == HCL__REGISTER && !node->symbol->rank))
-        return hcl__access_holder(w, first, (hcl__touch){address, at.guard}, NULL, value);
+    int64_t place = first->kind == HCL__FIFO ? 0 : -1;
+    if (first->kind == HCL__REGISTER && housing->banks.count == hcl__element_count(node->symbol))
+        place = hcl__constant_place(node);
+    if (place >= 0)
+        return hcl__access_holder(w, housing->banks.at[place], (hcl__touch){address, at.guard},
+                                  NULL, value);
     address = hcl__settled_address(w, node, at);
     hcl__candidates banks = hcl__candidate_banks(w, address, &housing->banking);
     hcl__gate *word = hcl__wire_word_address(w, address, housing);
