@@ -28,7 +28,8 @@ def add_option(parser: argparse.ArgumentParser) -> None:
 
 
 def source_of(name: str) -> Path:
-    return ROOT / "generators" / f"{name}.c"
+    """A generator, or a lesson, whose name starts with its number."""
+    return ROOT / ("examples" if name[0].isdigit() else "generators") / f"{name}.c"
 
 
 def compile_library(library: Path, *flags: str) -> Path:

@@ -32,6 +32,15 @@ CASES = [
     ("bayer", "H=6 W=10 --schedule fpga", ECP5),
     ("gemm", "M=10 N=9 K=4 --scheme q16", ECP5),
     ("gemm", "M=4 N=5 K=6 --schedule none", ECP5),
+    # No price was set with these in view.
+    ("01_first_design", "N=64", ICE40),
+    ("02_imperative_code", "N=64", ICE40),
+    ("04_loop_schedules", "N=8", ECP5),
+    ("05_reuse", "H=16", ECP5),
+    ("06_streams", "N=64", ICE40),
+    ("07_double_buffers", "ROWS=4", ICE40),
+    ("08_lanes", "N=64 LANES=4", ECP5),
+    ("09_modules", "N=10", ECP5),
 ]
 
 

@@ -6,6 +6,7 @@
 
 #include "../../target/prices.h"
 #include "../figures.h"
+#include "../gates.h"
 #include "../handover.h"
 
 typedef struct {
