@@ -163,6 +163,22 @@ static void hcl__house_parameter(hcl__premises *premises, hcl__sym parameter, in
         housing->banks.at[i]->parameter = index;
 }
 
+static hcl__range hcl__returned_range(hcl__ir node, hcl__range range) {
+    if (node->op == HCL__RETURN)
+        return hcl__range_union(range, node->kids[0]->range);
+    for (int i = 0; i < node->count && node->traits & HCL__RETURNS; i++)
+        range = hcl__returned_range(node->kids[i], range);
+    return range;
+}
+
+/* No wider than what the function returns, which may be far less than its type. */
+static hcl__sym hcl__new_result(hcl__ctx *ctx, const hcl__function *function) {
+    if (!hcl__is_integer(function->symbol->type))
+        return hcl__new_buffer(ctx, "result", function->symbol, 0, NULL);
+    return hcl__new_ranged(ctx, HCL__TENSOR_SYMBOL, "result",
+                           hcl__returned_range(function->body, hcl__range_of(0, 0)));
+}
+
 static hcl__hw_machine *hcl__machine_of(hcl__ctx *ctx, const hcl__hardware *hardware,
                                         const hcl__map *machines, const hcl__function *function) {
     hcl__stepper *s = HCL__NEW(ctx, hcl__stepper, 1);
@@ -173,7 +189,7 @@ static hcl__hw_machine *hcl__machine_of(hcl__ctx *ctx, const hcl__hardware *hard
         hcl__house_parameter(&s->premises, function->params.at[i], i);
     hcl__sym result = NULL;
     if (function->symbol->type.kind != HCL__VOID) {
-        result = hcl__new_buffer(ctx, "result", function->symbol, 0, NULL);
+        result = hcl__new_result(ctx, function);
         hcl__house_parameter(&s->premises, result, function->params.count);
     }
     hcl__hw_machine *machine = HCL__NEW(ctx, hcl__hw_machine, 1);

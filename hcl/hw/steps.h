@@ -125,6 +125,7 @@ static void hcl__step_call(hcl__stepper *s, hcl__ir node, hcl__sym result,
         hcl__hw_binding binding = {.parameter = call->callee->holders.at[call->bindings.count]};
         if (i == node->count) {
             binding.holder = hcl__sole_holder(&s->premises, result);
+            binding.holder->type = binding.parameter->type;
         } else if (node->kids[i]->op == HCL__REF) {
             hcl__bind_holders(s, call, i, node->kids[i], facts);
             continue;
