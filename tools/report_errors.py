@@ -32,7 +32,7 @@ CASES = [
     ("bayer", "H=6 W=10 --schedule fpga", ECP5),
     ("gemm", "M=10 N=9 K=4 --scheme q16", ECP5),
     ("gemm", "M=4 N=5 K=6 --schedule none", ECP5),
-    # No price was set with these in view.
+    # The prices of parts were set without these.
     ("01_first_design", "N=64", ICE40),
     ("02_imperative_code", "N=64", ICE40),
     ("04_loop_schedules", "N=8", ECP5),

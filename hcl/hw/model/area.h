@@ -14,8 +14,9 @@ typedef struct {
     hcl__ctx *ctx;
     hcl__target target;
     hcl__fabric fabric;
-    hcl__map bills;  /* by machine, with those of its callees */
-    hcl__map copies; /* callee -> int: how many the present machine has */
+    hcl__map bills;   /* by machine, with those of its callees */
+    hcl__map copies;  /* callee -> int: how many the present machine has */
+    hcl__map sources; /* a parameter -> the holder that the latest call bound it to */
     hcl__holder_demand *demands;
     hcl__bill *bill;
 } hcl__area_pricer;
@@ -139,7 +140,10 @@ static void hcl__bill_call(hcl__area_pricer *p, const hcl__hw_step *call) {
     hcl__bill_control(p->bill, 1 + is_shared);
     HCL__EACH(i, call->bindings) {
         hcl__hw_binding binding = call->bindings.at[i];
-        bool is_given = !binding.holder || binding.parameter->read_ports;
+        bool is_given =
+            !binding.holder || (binding.parameter->read_ports &&
+                                hcl__get(&p->sources, binding.parameter) != binding.holder);
+        hcl__put(p->ctx, &p->sources, binding.parameter, binding.holder);
         p->bill->parts[HCL__CHOICE_BIT] += is_shared && is_given ? binding.parameter->type.bits : 0;
         if (!binding.holder)
             continue;
